@@ -1,0 +1,84 @@
+// The dialect's registration, its generated code, and the syntax of its array type.
+#include "Dialect/Field/Field.h"
+
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include "Dialect/Field/Field.dialect.cpp.inc"
+#include "Dialect/Field/Field.enum.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "Dialect/Field/Field.attrdef.cpp.inc"
+#define GET_TYPEDEF_CLASSES
+#include "Dialect/Field/Field.typedef.cpp.inc"
+#define GET_OP_CLASSES
+#include "Dialect/Field/Field.op.cpp.inc"
+
+namespace fusion::field {
+
+void FieldDialect::initialize() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "Dialect/Field/Field.attrdef.cpp.inc"
+      >();
+  addTypes<
+#define GET_TYPEDEF_LIST
+#include "Dialect/Field/Field.typedef.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "Dialect/Field/Field.op.cpp.inc"
+      >();
+}
+
+ParseResult parseDims(AsmParser &parser, Dims &dims) {
+  while (succeeded(parser.parseOptionalComma())) {
+    std::string name;
+    if (parser.parseKeywordOrString(&name))
+      return failure();
+    Dim &dim = dims.emplace_back(Dim{parser.getBuilder().getStringAttr(name)});
+    if (succeeded(parser.parseOptionalKeyword("half")))
+      dim.points = Points::Half;
+    else if (succeeded(parser.parseOptionalKeyword("either")))
+      dim.points = Points::Either;
+  }
+  return success();
+}
+
+void printDims(AsmPrinter &printer, ArrayRef<Dim> dims) {
+  for (Dim dim : dims) {
+    printer << ", ";
+    printer.printKeywordOrString(dim.axis.getValue());
+    if (dim.points != Points::Whole)
+      printer << (dim.points == Points::Half ? " half" : " either");
+  }
+}
+
+Type ArrayType::parse(AsmParser &parser) {
+  SMLoc loc = parser.getCurrentLocation();
+  Type element;
+  Dims dims;
+  if (parser.parseLess() || parser.parseType(element) || parseDims(parser, dims) ||
+      parser.parseGreater())
+    return {};
+  return parser.getChecked<ArrayType>(loc, parser.getContext(), element, ArrayRef<Dim>(dims));
+}
+
+void ArrayType::print(AsmPrinter &printer) const {
+  printer << "<" << getElement();
+  printDims(printer, getDims());
+  printer << ">";
+}
+
+LogicalResult ArrayType::verify(function_ref<InFlightDiagnostic()> emitError, Type element,
+                                ArrayRef<Dim> dims) {
+  if (!isScalar(element))
+    return emitError() << "elements must be i1, i64, f64 or complex<f64>";
+  if (dims.empty() || dims.size() > maxRank)
+    return emitError() << "an array has 1 to " << maxRank << " axes";
+  for (auto [left, right] : llvm::zip(dims, dims.drop_front()))
+    if (left.axis.getValue() >= right.axis.getValue())
+      return emitError() << "axes must be distinct and sorted by name";
+  return success();
+}
+
+} // namespace fusion::field

@@ -1,0 +1,3 @@
+#include "Frontend/Import.h"
+
+void fusion::frontend::registerImport() {}

@@ -1,0 +1,30 @@
+// The entry point of a stand-alone program.
+#pragma once
+
+#include "fusion/context.h"
+
+namespace fusion {
+
+enum class ParamType : std::uint8_t { boolean, integer, real, text, list };
+
+struct ParamInfo {
+  Text name;
+  ParamType type;
+  Text spelling; ///< The default, as the spec writes it.
+  Text comment;
+  bool fixed; ///< Set when compiling, so the user may not set it.
+};
+
+struct Program {
+  Text name;        ///< The spec's file name, without folder and ending.
+  Text description; ///< The comment that opens the spec.
+  Text source;
+  Text compiler_version;
+  Items<ParamInfo> params;
+  void (*simulate)(Context &);
+};
+
+/// Starts MPI, reads the command line, runs the program and reports. Gives the exit status.
+int run_main(const Program &program, int argc, char **argv);
+
+} // namespace fusion
