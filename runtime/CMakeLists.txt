@@ -1,0 +1,76 @@
+# The runtime is a project of its own: the compiler that builds users' programs builds it.
+cmake_minimum_required(VERSION 3.22)
+# FindHDF5 needs C enabled.
+project(fusion_runtime LANGUAGES C CXX)
+
+option(FUSION_WERROR "Treat warnings as errors" OFF)
+option(FUSION_BUILD_TESTS "Build the runtime's unit tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH checkout)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${checkout} ${CCACHE})
+endif()
+
+set(HDF5_PREFER_PARALLEL ON)
+# Asking the compiler wrapper gives the libraries as paths, which link-flags.txt needs.
+set(HDF5_NO_FIND_PACKAGE_CONFIG_FILE ON)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} was built without MPI. Install a parallel "
+                      "one (libhdf5-openmpi-dev), or point HDF5_ROOT at it.")
+endif()
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+find_path(JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
+
+set(libraries ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES})
+if(NOT libraries MATCHES "hdf5[^;/]*\\.a(;|$)")
+  # A shared HDF5 brings its own dependencies, and naming them slows every link.
+  list(FILTER libraries INCLUDE REGEX "hdf5[^/]*$")
+endif()
+get_target_property(fmt_library fmt::fmt LOCATION)
+list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY})
+
+add_compile_options(-O2 -ffp-contract=off -Wall -Wextra $<$<BOOL:${FUSION_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp)
+add_library(fusion_runtime STATIC ${sources})
+target_include_directories(fusion_runtime PUBLIC include .)
+target_include_directories(fusion_runtime SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS}
+  ${UTF8PROC_INCLUDE_DIR} ${CLI11_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${JSON_INCLUDE_DIR})
+target_compile_definitions(fusion_runtime PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_compile_options(fusion_runtime PRIVATE -fvisibility-inlines-hidden)
+target_link_libraries(fusion_runtime PUBLIC ${libraries} fmt::fmt MPI::MPI_C OpenMP::OpenMP_CXX)
+# Each of these holds a large header-only library, and runs once.
+set_source_files_properties(core/command_line.cpp io/params_file.cpp profile/report_file.cpp
+  PROPERTIES COMPILE_OPTIONS -O1)
+
+# What `mpicxx -fopenmp program.o libfusion_runtime.a` needs besides, one argument a line.
+set(link_flags ${libraries})
+foreach(library IN LISTS libraries)
+  cmake_path(GET library PARENT_PATH folder)
+  if(IS_ABSOLUTE "${folder}" AND NOT folder MATCHES "^(/usr)?/lib(64|/[^/]+-linux-gnu)?$")
+    list(APPEND link_flags "-Wl,-rpath,${folder}")
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES link_flags)
+list(JOIN link_flags "\n" link_flags)
+file(GENERATE OUTPUT link-flags.txt CONTENT "${link_flags}\n")
+
+if(FUSION_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(../test/runtime test)
+endif()
