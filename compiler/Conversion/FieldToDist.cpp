@@ -1,0 +1,315 @@
+#include "Conversion/Passes.h"
+#include "Conversion/StageBuilder.h"
+
+namespace fusion {
+
+#define GEN_PASS_DEF_FIELDTODIST
+#include "Conversion/Passes.h.inc"
+
+namespace {
+
+using namespace dist;
+
+Dims inOrder(ArrayRef<Dim> dims, ArrayAttr order) {
+  return llvm::map_to_vector<4>(order.getAsRange<StringAttr>(),
+                                [&](StringAttr axis) { return dims[positionOf(dims, axis)]; });
+}
+
+/// Chooses the storage order of temporaries, which is also the loop order of their stages.
+class StorageOrder {
+public:
+  explicit StorageOrder(ModuleOp module) {
+    auto states = llvm::to_vector(module.getOps<field::StateOp>());
+    llvm::stable_sort(states, [](field::StateOp a, field::StateOp b) {
+      return a.getOrder().size() > b.getOrder().size();
+    });
+    for (field::StateOp state : states)
+      for (auto axis : state.getOrder().getAsRange<StringAttr>())
+        ranks.try_emplace(axis, ranks.size());
+    for (auto axis : module.getOps<field::AxisOp>())
+      ranks.try_emplace(axis.getSymNameAttr(), ranks.size());
+  }
+
+  /// That of a full-size buffer that the value reads, or else that of the largest fields.
+  Dims of(Value value, const Holdings &holdings) const {
+    ArrayRef<Dim> dims = field::dimsOf(value);
+    SetVector<Value> seen;
+    seen.insert(value);
+    for (size_t next = 0; next < seen.size(); ++next) {
+      Value source = seen[next];
+      if (Value buffer = holdings.buffers.lookup(source)) {
+        Builder builder(value.getContext());
+        return inOrder(dims, axisNames(builder, storedDims(buffer)));
+      }
+      if (isa<field::MapOp, field::ShiftOp>(source.getDefiningOp()))
+        for (Value operand : source.getDefiningOp()->getOperands())
+          if (field::dimsOf(operand).size() == dims.size())
+            seen.insert(operand);
+    }
+    Dims sorted(dims);
+    llvm::sort(sorted, [&](Dim a, Dim b) { return ranks.at(a.axis) < ranks.at(b.axis); });
+    return sorted;
+  }
+
+private:
+  DenseMap<StringAttr, size_t> ranks;
+};
+
+class Lowering {
+public:
+  explicit Lowering(ModuleOp module) : axes(module), symbols(module), order(module) {}
+
+  void lower(Operation *op) {
+    llvm::TypeSwitch<Operation *>(op)
+        .Case<field::LoadOp, field::BoundaryOp, field::ProfileOp, field::PickOp, field::ReadAtOp,
+              field::ReadOp, field::CumsumOp, field::ReduceOp, field::StoreOp, field::RecordOp>(
+            [&](auto known) { lowerOp(known); });
+    if (op->hasAttr(storedAttrName)) {
+      Value value = op->getResult(0);
+      holdings.buffers[value] = compute(op, value, order.of(value, holdings), Storage::computed);
+    }
+  }
+
+  /// The ops that lowering replaced, but for those with array results.
+  DenseSet<Operation *> replaced;
+
+private:
+  static std::string nameOf(Operation *op) {
+    if (auto name = op->getAttrOfType<StringAttr>(userNameAttrName))
+      return name.str();
+    if (auto state = op->getAttrOfType<FlatSymbolRefAttr>("state"))
+      return (state.getValue() + ".old").str();
+    return isa<field::ReduceOp>(op) ? "total" : "temporary";
+  }
+
+  static Value newBuffer(Operation *op, const Twine &name, Storage storage, Type element,
+                         ArrayRef<Dim> dims) {
+    OpBuilder builder = declaringBuilder(op);
+    return createBuffer(builder, op->getLoc(), name, storage, element, dims);
+  }
+
+  /// A buffer for an op's result.
+  static Value resultBuffer(Operation *op, Storage storage, ArrayRef<Dim> dims) {
+    return newBuffer(op, nameOf(op), storage, field::elementOf(op->getResult(0)), dims);
+  }
+
+  /// Makes a buffer stand for an op's result; a scalar is fetched from it.
+  void bind(Operation *op, Value buffer) {
+    Value result = op->getResult(0);
+    if (!storedDims(buffer).empty()) {
+      holdings.buffers[result] = buffer;
+      return;
+    }
+    OpBuilder builder(op);
+    result.replaceAllUsesWith(GetOp::create(builder, op->getLoc(), result.getType(), buffer));
+    replaced.insert(op);
+  }
+
+  /// A new buffer, filled with a value just before `op`.
+  Value compute(Operation *op, Value value, ArrayRef<Dim> dims, Storage storage) {
+    Value buffer = newBuffer(op, nameOf(op), storage, field::elementOf(value), dims);
+    if (dims.empty()) {
+      OpBuilder builder(op);
+      SetOp::create(builder, op->getLoc(), buffer, value);
+      return buffer;
+    }
+    StageBuilder stage(op, dims, holdings, axes);
+    WriteOp::create(stage.builder, op->getLoc(), buffer, stage.here(value), nullptr, false);
+    return buffer;
+  }
+
+  Value stateBuffer(StringRef name, Operation *user) {
+    auto state = symbols.lookup<field::StateOp>(name);
+    Value &buffer = states[state];
+    if (!buffer) {
+      buffer = newBuffer(user, name, Storage::state, field::elementOf(state.getType()),
+                         inOrder(field::dimsOf(state.getType()), state.getOrder()));
+      bufferOf(buffer).setRulesAttr(state.getRules());
+    }
+    return buffer;
+  }
+
+  void lowerOp(field::LoadOp load) {
+    if (!field::dimsOf(load).empty())
+      holdings.buffers[load] = stateBuffer(load.getState(), load);
+  }
+
+  /// A scalar is put in its buffer where it is defined, so that one that left a loop spoils no
+  /// ghosts inside it.
+  Value givenBuffer(Value given, field::BoundaryOp boundary) {
+    Value &buffer = holdings.buffers[given];
+    if (!buffer) {
+      buffer = newBuffer(boundary, "given", Storage::computed, given.getType(), {});
+      OpBuilder builder(boundary.getContext());
+      builder.setInsertionPointAfterValue(given);
+      SetOp::create(builder, boundary.getLoc(), buffer, given);
+    }
+    return buffer;
+  }
+
+  void lowerOp(field::BoundaryOp boundary) {
+    if (boundary->use_empty())
+      return;
+    Value buffer = stateBuffer(boundary.getState(), boundary);
+    auto givens = llvm::map_to_vector(boundary.getGivens(),
+                                      [&](Value given) { return givenBuffer(given, boundary); });
+    OpBuilder builder = declaringBuilder(boundary);
+    holdings.buffers[boundary] =
+        ViewOp::create(builder, boundary.getLoc(), buffer.getType(), buffer, givens);
+  }
+
+  void lowerOp(field::ProfileOp profile) {
+    if (isInlinable(profile, axes))
+      return;
+    ArrayRef<Dim> dims = field::dimsOf(profile);
+    Value buffer =
+        newBuffer(profile, dims[0].axis.getValue() + "." + stringifyProfile(profile.getKind()),
+                  Storage::computed, field::elementOf(profile), dims);
+    OpBuilder builder(profile);
+    TabulateOp::create(builder, profile.getLoc(), profile.getKind(), buffer);
+    bind(profile, buffer);
+  }
+
+  void lowerOp(field::PickOp pick) {
+    Value source = holdings.buffers.at(pick.getInput());
+    OpBuilder builder(pick);
+    if (isSlice(pick)) {
+      Value target = newBuffer(pick, bufferOf(source).getName() + ".slice", Storage::computed,
+                               field::elementOf(pick),
+                               field::without(storedDims(source), pick.getAxes()));
+      SliceOp::create(builder, pick.getLoc(), target, source, pick.getAxes(), pick.getIndices());
+      return bind(pick, target);
+    }
+    if (llvm::any_of(pick.getAxes().getAsRange<StringAttr>(),
+                     [&](StringAttr axis) { return axes.maySplit(axis, pick); }))
+      source = gather(source, pick);
+    holdings.sources[pick] = source;
+  }
+
+  /// What a loop does not change is gathered before it, and picks in one block share a gather.
+  Value gather(Value source, field::PickOp pick) {
+    Operation *loop = loopBetween(pick.getInput().getDefiningOp(), pick);
+    OpBuilder builder(loop ? loop : pick.getOperation());
+    Value &target = gathered[{pick.getInput(), pick.getAxes(), builder.getBlock()}];
+    if (!target) {
+      target = newBuffer(pick, bufferOf(source).getName() + ".whole", Storage::computed,
+                         field::elementOf(pick), storedDims(source));
+      bufferOf(target).setUnsplitAttr(pick.getAxes());
+      GatherOp::create(builder, pick.getLoc(), target, source);
+    }
+    return target;
+  }
+
+  void lowerOp(field::ReadAtOp read) {
+    Operation *byPath = loopBetween(read.getPath().getDefiningOp(), read);
+    Operation *byName = loopBetween(read.getDataset().getDefiningOp(), read);
+    OpBuilder builder(read);
+    if (byPath && byName)
+      builder.setInsertionPoint(byPath->isAncestor(byName) ? byName : byPath);
+    Value table = OpenTableOp::create(builder, read.getLoc(), builder.getType<TableType>(),
+                                      read.getPath(), read.getDataset(), read.getScales());
+    holdings.sources[read] = table;
+    if (!field::dimsOf(read).empty())
+      return;
+    builder.setInsertionPoint(read);
+    read.replaceAllUsesWith(
+        InterpolateOp::create(builder, read.getLoc(), read.getType(), table, read.getPositions())
+            .getResult());
+    replaced.insert(read);
+  }
+
+  void lowerOp(field::ReadOp read) {
+    Value buffer = resultBuffer(read, Storage::exchanged, inOrder(field::dimsOf(read), read.getOrder()));
+    OpBuilder builder(read);
+    ReadFileOp::create(builder, read.getLoc(), buffer, read.getPath(), read.getDataset());
+    bind(read, buffer);
+  }
+
+  void lowerOp(field::CumsumOp cumsum) {
+    Value input = cumsum.getInput();
+    Value buffer = compute(cumsum, input, order.of(input, holdings), Storage::exchanged);
+    OpBuilder builder(cumsum);
+    ScanOp::create(builder, cumsum.getLoc(), buffer, cumsum.getAxisAttr());
+    bind(cumsum, buffer);
+  }
+
+  void lowerOp(field::ReduceOp reduce) {
+    Location loc = reduce.getLoc();
+    Dims dims = order.of(reduce.getInput(), holdings);
+    Value buffer = resultBuffer(reduce, Storage::computed, field::without(dims, reduce.getAxes()));
+    OpBuilder builder(reduce);
+    ClearOp::create(builder, loc, reduce.getCombiner(), buffer);
+    StageBuilder stage(reduce, dims, holdings, axes);
+    AccumulateOp::create(stage.builder, loc, reduce.getCombiner(), buffer,
+                         stage.here(reduce.getInput()));
+    CombineOp::create(builder, loc, reduce.getCombiner(), buffer, reduce.getAxes());
+    bind(reduce, buffer);
+  }
+
+  void lowerOp(field::StoreOp store) {
+    if (symbols.lookup<field::StateOp>(store.getState()).getOrder().empty())
+      return;
+    Value buffer = stateBuffer(store.getState(), store), mask = store.getWhere();
+    StageBuilder stage(store, storedDims(buffer), holdings, axes);
+    if (auto within = mask ? mask.getDefiningOp<WithinOp>() : nullptr) {
+      mask = within.getRest();
+      Extents extents = axes.own(storedDims(buffer));
+      for (auto [position, extent] : llvm::enumerate(extents)) {
+        extent.reachLow -= 2 * within.getInsets()[2 * position];
+        extent.reachHigh -= 2 * within.getInsets()[2 * position + 1];
+      }
+      stage.stage.setExtentsAttr(pack(store.getContext(), extents));
+      stage.stage.getBoundsMutable().assign(within.getBounds());
+      stage.stage.setExclusion(within.getExclusion());
+    }
+    Value value = stage.here(store.getValue());
+    WriteOp::create(stage.builder, store.getLoc(), buffer, value, mask ? stage.here(mask) : nullptr,
+                    false);
+    replaced.insert(store);
+  }
+
+  void lowerOp(field::RecordOp record) {
+    auto output = symbols.lookup<field::OutputOp>(record.getOutput());
+    SmallVector<Value> items;
+    for (auto [item, axes] : llvm::zip(record.getItems(), output.getOrders().getAsRange<ArrayAttr>())) {
+      Dims dims = inOrder(field::dimsOf(item), axes);
+      Value buffer = dims.empty() ? nullptr : holdings.buffers.lookup(item);
+      bool usable = buffer && storedDims(buffer) == ArrayRef<Dim>(dims);
+      items.push_back(usable ? buffer : compute(record, item, dims, Storage::computed));
+    }
+    OpBuilder builder(record);
+    RecordOp::create(builder, record.getLoc(), record.getOutputAttr(), record.getStep(),
+                     record.getTime(), items);
+    replaced.insert(record);
+  }
+
+  Axes axes;
+  SymbolTable symbols;
+  StorageOrder order;
+  Holdings holdings;
+  DenseMap<Operation *, Value> states;
+  DenseMap<std::tuple<Value, Attribute, Block *>, Value> gathered;
+};
+
+struct FieldToDist : impl::FieldToDistBase<FieldToDist> {
+  void runOnOperation() override {
+    SmallVector<Operation *> ops;
+    getOperation().walk([&](Operation *op) { ops.push_back(op); });
+    Lowering lowering(getOperation());
+    for (Operation *op : ops)
+      lowering.lower(op);
+    for (Operation *op : llvm::reverse(ops)) {
+      if (!lowering.replaced.contains(op) &&
+          llvm::none_of(op->getResultTypes(), llvm::IsaPred<field::ArrayType>))
+        continue;
+      if (!op->use_empty()) {
+        op->user_begin()->emitOpError("cannot be lowered");
+        return signalPassFailure();
+      }
+      op->erase();
+    }
+  }
+};
+
+} // namespace
+} // namespace fusion

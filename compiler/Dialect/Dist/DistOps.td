@@ -1,0 +1,271 @@
+// The ops of the `dist` dialect. Scalars, control flow and declarations stay `field` ops.
+#ifndef FUSION_DIST_OPS
+#define FUSION_DIST_OPS
+
+include "Dialect/Dist/DistTypes.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+class Dist_Op<string mnemonic, list<Trait> traits = []> : Op<Dist_Dialect, mnemonic, traits>;
+
+def Dist_Source : Arg<Dist_BufferType, "a buffer that is read", [MemRead]>;
+def Dist_Target : Arg<Dist_BufferType, "a buffer that is written", [MemWrite]>;
+def Dist_Updated : Arg<Dist_BufferType, "a buffer that is read and written", [MemRead, MemWrite]>;
+
+//===- Buffers ----------------------------------------------------------------------------------===//
+
+def Dist_BufferOp : Dist_Op<"buffer"> {
+  let summary = "An array's memory, split over the ranks by the layout of its axes";
+  let description = [{
+    Every rank holds all of the `unsplit` axes. `infer-extents` sets the `extents` on which a
+    `computed` buffer is needed, and `plan-buffers` sets `margins` and `lifetime`.
+  }];
+  let arguments = (ins StrAttr:$name, Dist_Storage:$storage,
+                       DefaultValuedAttr<Field_Rules, "{}">:$rules,
+                       DefaultValuedAttr<StrArrayAttr, "{}">:$unsplit,
+                       OptionalAttr<Dist_Extents>:$extents,
+                       OptionalAttr<DenseI64ArrayAttr>:$margins,
+                       OptionalAttr<DenseI64ArrayAttr>:$lifetime);
+  let results = (outs Res<Dist_BufferType, "the buffer", [MemAlloc]>:$result);
+  let assemblyFormat = "$name $storage attr-dict `:` qualified(type($result))";
+  let hasVerifier = 1;
+}
+
+def Dist_ViewOp : Dist_Op<"view", [Pure, AllTypesMatch<["buffer", "result"]>]> {
+  let summary = "A buffer, read through its boundary rules with these values of `g` and `q`";
+  let description = [{ `infer-halos` replaces views by the fills that make them true. }];
+  let arguments = (ins Dist_BufferType:$buffer, Variadic<Dist_BufferType>:$givens);
+  let results = (outs Dist_BufferType:$result);
+  let assemblyFormat =
+      "$buffer `(` $givens `:` type($givens) `)` attr-dict `:` qualified(type($result))";
+  let hasVerifier = 1;
+}
+
+def Dist_SwapOp : Dist_Op<"swap", [SameTypeOperands]> {
+  let summary = "Exchanges the memory of two buffers";
+  let arguments = (ins Dist_Updated:$left, Dist_Updated:$right);
+  let assemblyFormat = "$left `,` $right attr-dict `:` qualified(type($left))";
+}
+
+def Dist_GetOp : Dist_Op<"get"> {
+  let summary = "The value of a buffer with no axes";
+  let arguments = (ins Dist_Source:$buffer);
+  let results = (outs Field_Scalar:$result);
+  let assemblyFormat = "$buffer attr-dict `:` qualified(type($buffer)) `->` type($result)";
+}
+
+def Dist_SetOp : Dist_Op<"set"> {
+  let summary = "Sets a buffer with no axes";
+  let arguments = (ins Dist_Target:$buffer, Field_Scalar:$value);
+  let assemblyFormat = "$buffer `=` $value attr-dict `:` qualified(type($buffer)) `,` type($value)";
+}
+
+def Dist_PoisonOp : Dist_Op<"poison"> {
+  let summary = "Fills a buffer's margins with NaN, so that a stale read shows";
+  let arguments = (ins Dist_Target:$buffer);
+  let assemblyFormat = "$buffer attr-dict `:` qualified(type($buffer))";
+}
+
+//===- Bounds -----------------------------------------------------------------------------------===//
+
+def Dist_CountOp : Dist_Op<"count", [Pure]> {
+  let summary = "The number of whole or half points of an axis";
+  let arguments = (ins StrAttr:$axis, UnitAttr:$half);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$axis (`half` $half^)? attr-dict";
+}
+
+def Dist_CountWhereOp : Dist_Op<"count_where", [Pure]> {
+  let summary = "How many coordinates of an axis are `lt`, `le`, `gt` or `ge` a value";
+  let arguments = (ins StrAttr:$axis, UnitAttr:$half, Field_MapKind:$comparison, F64:$value);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$axis (`half` $half^)? $comparison $value attr-dict";
+}
+
+def Dist_WithinOp : Dist_Op<"within", [Pure, AttrSizedOperandSegments]> {
+  let summary = "The condition of a `field.store`, as loop bounds and what remains of it";
+  let description = [{
+    `bounds` is as for `dist.stage`, in the order of the state's axes. `insets` counts the points
+    that are known to be left out at the low and high end of each.
+  }];
+  let arguments = (ins Variadic<I64>:$bounds, Optional<Field_Value>:$rest,
+                       DenseI64ArrayAttr:$insets, Dist_Exclusion:$exclusion);
+  let results = (outs Field_ArrayType:$result);
+  let assemblyFormat = [{
+    $exclusion `[` $bounds `]` (`and` $rest^ `:` type($rest))? attr-dict `->`
+    qualified(type($result))
+  }];
+}
+
+//===- Stages and sweeps ------------------------------------------------------------------------===//
+
+def Dist_StageOp : Dist_Op<"stage", [SingleBlock, NoTerminator, RecursiveMemoryEffects]> {
+  let summary = "Runs a scalar region at each point of some axes, in any order";
+  let description = [{
+    All reads see the buffers as they were before the stage, and the region ends with its writes.
+    `bounds` is empty, or holds boxes of a begin and an end index for each axis: the stage keeps to
+    the first box, and leaves out the others.
+  }];
+  let arguments = (ins StrArrayAttr:$axes, DenseBoolArrayAttr:$half, Variadic<I64>:$bounds,
+                       Dist_Extents:$extents,
+                       DefaultValuedAttr<Dist_Exclusion, "Exclusion::walls">:$exclusion,
+                       OptionalAttr<Dist_Skews>:$skews);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$axes (`within` `[` $bounds^ `]`)? attr-dict-with-keyword $region";
+  let extraClassDeclaration = [{
+    field::Dims getDims();
+    /// The position of an axis among the stage's own.
+    unsigned positionOf(StringAttr axis);
+  }];
+  let hasVerifier = 1;
+}
+
+def Dist_IndexOp : Dist_Op<"index", [Pure, HasParent<"StageOp">]> {
+  let summary = "The global index of the current point, plus an offset";
+  let arguments = (ins StrAttr:$axis, SI64Attr:$offset);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$axis $offset attr-dict";
+}
+
+def Dist_ReadOp : Dist_Op<"read", [HasParent<"StageOp">]> {
+  let summary = "A buffer's element, near the current point or at computed indices";
+  let description = [{
+    `offsets` has an entry, in slots, for each axis of the buffer. The `picked` axes take `indices`
+    instead, which are in range; this rank holds all of those axes.
+  }];
+  let arguments = (ins Dist_Source:$buffer, DenseI64ArrayAttr:$offsets,
+                       DefaultValuedAttr<StrArrayAttr, "{}">:$picked, Variadic<I64>:$indices);
+  let results = (outs Field_Scalar:$result);
+  let assemblyFormat = [{
+    $buffer $offsets (`at` `(` $indices^ `)`)? attr-dict `:` qualified(type($buffer)) `->`
+    type($result)
+  }];
+  let extraClassDeclaration = [{
+    /// Whether it reads the current point itself.
+    bool isHere();
+  }];
+  let hasVerifier = 1;
+}
+
+def Dist_WriteOp : Dist_Op<"write", [HasParent<"StageOp">]> {
+  let summary = "Sets the current point of a buffer, if a condition holds";
+  let description = [{ A `streaming` write is one whose old and new values no cache needs. }];
+  let arguments = (ins Dist_Target:$buffer, Field_Scalar:$value, Optional<I1>:$mask,
+                       UnitAttr:$streaming);
+  let assemblyFormat =
+      "$buffer `=` $value (`if` $mask^)? attr-dict `:` qualified(type($buffer)) `,` type($value)";
+  let hasVerifier = 1;
+}
+
+def Dist_AccumulateOp : Dist_Op<"accumulate", [HasParent<"StageOp">]> {
+  let summary = "Combines a value into a buffer that lacks some of the stage's axes";
+  let arguments = (ins Field_Combiner:$combiner, Dist_Updated:$buffer, Field_Scalar:$value);
+  let assemblyFormat =
+      "$combiner $buffer `,` $value attr-dict `:` qualified(type($buffer)) `,` type($value)";
+}
+
+def Dist_InterpolateOp : Dist_Op<"interpolate", [Pure]> {
+  let summary = "A table's value at a position";
+  let arguments = (ins Dist_TableType:$table, Variadic<F64>:$positions);
+  let results = (outs F64:$result);
+  let assemblyFormat = "$table `(` $positions `)` attr-dict";
+}
+
+def Dist_SweepOp : Dist_Op<"sweep", [SingleBlock, NoTerminator, RecursiveMemoryEffects]> {
+  let summary = "Stages over the same axes that go through memory together, and their halos";
+  let description = [{
+    It means its ops in order. The runtime interleaves them tile by tile, as their `skews` allow.
+    A stage depends on another at a distance along the `coupled` axes only.
+  }];
+  let arguments = (ins DefaultValuedAttr<StrArrayAttr, "{}">:$coupled);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "attr-dict-with-keyword $region";
+  let extraClassDeclaration = [{
+    auto getStages() { return getBody()->getOps<StageOp>(); }
+    StageOp getFirstStage() { return *getStages().begin(); }
+  }];
+  let hasVerifier = 1;
+}
+
+//===- Communication ----------------------------------------------------------------------------===//
+
+def Dist_HaloOp : Dist_Op<"halo"> {
+  let summary = "Fills a buffer's margins from other ranks, periodic images and boundary rules";
+  let description = [{
+    Fills `low` and `high` slots along each axis, and the `ghosts` past its ends. `walls` writes
+    the Dirichlet walls first; `corners` extends each axis over the earlier ones' margins.
+  }];
+  let arguments = (ins Dist_Updated:$buffer,
+                       Arg<Variadic<Dist_BufferType>, "the rules' values", [MemRead]>:$givens,
+                       DenseI64ArrayAttr:$low, DenseI64ArrayAttr:$high, DenseBoolArrayAttr:$ghosts,
+                       UnitAttr:$corners, UnitAttr:$walls);
+  let assemblyFormat = [{
+    $buffer $low $high (`given` `(` $givens^ `:` type($givens) `)`)? attr-dict `:`
+    qualified(type($buffer))
+  }];
+  let hasVerifier = 1;
+}
+
+def Dist_SliceOp : Dist_Op<"slice"> {
+  let summary = "Gives every rank its share of the source at one index along some axes";
+  let arguments = (ins Dist_Target:$target, Dist_Source:$source, StrArrayAttr:$axes,
+                       Variadic<I64>:$indices);
+  let assemblyFormat = [{
+    $target `=` $source $axes `(` $indices `)` attr-dict `:` qualified(type($target)) `,`
+    qualified(type($source))
+  }];
+  let hasVerifier = 1;
+}
+
+def Dist_GatherOp : Dist_Op<"gather", [SameTypeOperands]> {
+  let summary = "Copies a buffer into one that every rank holds whole along some axes";
+  let arguments = (ins Dist_Target:$target, Dist_Source:$source);
+  let assemblyFormat = "$target `=` $source attr-dict `:` qualified(type($target))";
+}
+
+def Dist_ScanOp : Dist_Op<"scan"> {
+  let summary = "Replaces a buffer by its running sum along an axis";
+  let arguments = (ins Dist_Updated:$buffer, StrAttr:$axis);
+  let assemblyFormat = "$buffer $axis attr-dict `:` qualified(type($buffer))";
+}
+
+def Dist_ClearOp : Dist_Op<"clear"> {
+  let summary = "Starts a reduction: fills a buffer with the neutral value";
+  let arguments = (ins Field_Combiner:$combiner, Dist_Target:$buffer);
+  let assemblyFormat = "$combiner $buffer attr-dict `:` qualified(type($buffer))";
+}
+
+def Dist_CombineOp : Dist_Op<"combine"> {
+  let summary = "Ends a reduction: combines the parts of the threads and ranks along some axes";
+  let arguments = (ins Field_Combiner:$combiner, Dist_Updated:$buffer, StrArrayAttr:$axes);
+  let assemblyFormat = "$combiner $buffer $axes attr-dict `:` qualified(type($buffer))";
+}
+
+//===- Sources and files ------------------------------------------------------------------------===//
+
+def Dist_TabulateOp : Dist_Op<"tabulate"> {
+  let summary = "Fills a buffer of one axis, margins included, with a function of position";
+  let arguments = (ins Field_Profile:$profile, Dist_Target:$buffer);
+  let assemblyFormat = "$profile $buffer attr-dict `:` qualified(type($buffer))";
+}
+
+def Dist_ReadFileOp : Dist_Op<"read_file"> {
+  let summary = "Fills a buffer from an HDF5 dataset of the same shape";
+  let arguments = (ins Dist_Target:$buffer, Field_TextType:$path, Field_TextType:$dataset);
+  let assemblyFormat = "$buffer `=` $path `,` $dataset attr-dict `:` qualified(type($buffer))";
+}
+
+def Dist_OpenTableOp : Dist_Op<"open_table"> {
+  let summary = "Reads an HDF5 dataset and its named scales, for `dist.interpolate`";
+  let arguments = (ins Field_TextType:$path, Field_TextType:$dataset, StrArrayAttr:$scales);
+  let results = (outs Dist_TableType:$result);
+  let assemblyFormat = "$path `,` $dataset $scales attr-dict";
+}
+
+def Dist_RecordOp : Dist_Op<"record"> {
+  let summary = "Appends buffers, whose axes are in the file's order, to an output";
+  let arguments = (ins FlatSymbolRefAttr:$output, I64:$step, F64:$time,
+                       Variadic<Dist_BufferType>:$items);
+  let assemblyFormat = "$output $step `,` $time (`(` $items^ `:` type($items) `)`)? attr-dict";
+}
+
+#endif

@@ -1,0 +1,66 @@
+// The `dist` dialect, with its types and attributes.
+#ifndef FUSION_DIST_TYPES
+#define FUSION_DIST_TYPES
+
+include "Dialect/Field/FieldTypes.td"
+
+def Dist_Dialect : Dialect {
+  let name = "dist";
+  let cppNamespace = "::fusion::dist";
+  let summary = "Distributed buffers, the stages that compute them, and communication";
+  let useDefaultTypePrinterParser = 1;
+  let useDefaultAttributePrinterParser = 1;
+  let dependentDialects = ["fusion::field::FieldDialect"];
+}
+
+def Dist_BufferType : TypeDef<Dist_Dialect, "Buffer"> {
+  let mnemonic = "buffer";
+  let summary = "memory for an array, with its axes in storage order";
+  let parameters = (ins "mlir::Type":$element, ArrayRefParameter<"::fusion::field::Dim">:$dims);
+  let hasCustomAssemblyFormat = 1;
+}
+
+def Dist_TableType : TypeDef<Dist_Dialect, "Table"> {
+  let mnemonic = "table";
+  let summary = "a dataset with its dimension scales";
+}
+
+def Dist_ExtentAttr : AttrDef<Dist_Dialect, "Extent"> {
+  let mnemonic = "extent";
+  let summary = "the points that matter along one axis";
+  let description = [{
+    `low` and `high` count the slots needed on each side of a rank's own. `reachLow` and
+    `reachHigh` say how many half steps past each end of the axis a needed point can lie: 0 is on
+    the wall, and less is inside.
+  }];
+  let parameters = (ins "int64_t":$low, "int64_t":$high, "int64_t":$reachLow, "int64_t":$reachHigh);
+  let assemblyFormat = "`<` $low `,` $high `,` $reachLow `,` $reachHigh `>`";
+}
+
+def Dist_SkewAttr : AttrDef<Dist_Dialect, "Skew"> {
+  let mnemonic = "skew";
+  let summary = "a stage's place in its sweep, along one axis";
+  let description = [{
+    The stage runs `lag` points behind the sweep's front. It may run before any message arrives,
+    or another thread's work, on all but the `low` and `high` points next to a neighbour.
+  }];
+  let parameters = (ins "int64_t":$lag, "int64_t":$low, "int64_t":$high);
+  let assemblyFormat = "`<` $lag `,` $low `,` $high `>`";
+}
+
+def Dist_Extents : TypedArrayAttrBase<Dist_ExtentAttr, "an extent for each axis">;
+def Dist_Skews : TypedArrayAttrBase<Dist_SkewAttr, "a skew for each axis">;
+
+class Dist_Enum<string name, string summary, list<string> cases>
+    : I32EnumAttr<name, summary, !foreach(i, !range(cases), I32EnumAttrCase<cases[i], i>)> {
+  let cppNamespace = "::fusion::dist";
+}
+
+// A `state` lasts for the whole run. The others are written once. A `computed` buffer is computed
+// in its margins too; those of a `state` or an `exchanged` buffer are filled by `dist.halo`.
+def Dist_Storage : Dist_Enum<"Storage", "kind of buffer", ["state", "exchanged", "computed"]>;
+
+// What bounds leave out: only Dirichlet `walls`, only a `rim` along the ends, or `any` points.
+def Dist_Exclusion : Dist_Enum<"Exclusion", "what bounds leave out", ["walls", "rim", "any"]>;
+
+#endif

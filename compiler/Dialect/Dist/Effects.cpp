@@ -1,0 +1,113 @@
+#include "Dialect/Dist/Effects.h"
+
+namespace fusion::dist {
+namespace {
+
+/// Stands for the world outside: every op that the user can observe writes it.
+const char world = 0;
+
+/// How many stages in a row may fail to join before a run is closed; it bounds compile time.
+constexpr int patience = 24;
+
+bool isBarrier(Operation *op) {
+  return op->hasTrait<OpTrait::IsTerminator>() ||
+         isa<field::BreakUnlessOp, field::ProgressOp, field::DefineAxisOp, field::LoopOp>(op);
+}
+
+bool overlap(const DenseSet<const void *> &left, const DenseSet<const void *> &right) {
+  if (left.size() > right.size())
+    return overlap(right, left);
+  return llvm::any_of(left, [&](const void *resource) { return right.contains(resource); });
+}
+
+/// Gathers the run that starts at `seed`. The ops passed on the way go before it if they can.
+SmallVector<StageOp> gatherFrom(StageOp seed,
+                                function_ref<bool(ArrayRef<StageOp>, StageOp)> joins) {
+  SmallVector<StageOp> run = {seed};
+  SmallVector<Operation *> movable;
+  Effects ofRun(seed), ofLater;
+  int misses = 0;
+  for (Operation *op = seed->getNextNode(); op && !isBarrier(op) && misses < patience;) {
+    Operation *next = op->getNextNode();
+    Effects effects(op);
+    bool free = !effects.conflictsWith(ofLater);
+    auto stage = dyn_cast<StageOp>(op);
+    if (stage && free && joins(run, stage)) {
+      for (Operation *earlier : movable)
+        earlier->moveBefore(seed);
+      movable.clear();
+      stage->moveAfter(run.back());
+      run.push_back(stage);
+      ofRun.add(effects);
+      misses = 0;
+    } else {
+      misses += stage != nullptr;
+      if (free && !effects.conflictsWith(ofRun))
+        movable.push_back(op);
+      else
+        ofLater.add(effects);
+    }
+    op = next;
+  }
+  return run;
+}
+
+} // namespace
+
+void Effects::add(Operation *op) {
+  for (Value result : op->getResults())
+    written.insert(result.getAsOpaquePointer());
+  op->walk([&](Operation *inner) {
+    for (Value operand : inner->getOperands()) {
+      if (!op->isAncestor(operand.getParentBlock()->getParentOp()))
+        read.insert(operand.getAsOpaquePointer());
+      if (auto view = operand.getDefiningOp<ViewOp>())
+        for (Value behind : view->getOperands())
+          read.insert(behind.getAsOpaquePointer());
+      if (isa<BufferType>(operand.getType()) && hasEffect<MemoryEffects::Write>(inner, operand))
+        written.insert(operand.getAsOpaquePointer());
+    }
+    if (auto load = dyn_cast<field::LoadOp>(inner))
+      read.insert(load.getStateAttr().getAsOpaquePointer());
+    else if (auto store = dyn_cast<field::StoreOp>(inner))
+      written.insert(store.getStateAttr().getAsOpaquePointer());
+    else if (!isa<MemoryEffectOpInterface>(inner) && inner->getNumRegions() == 0)
+      written.insert(&world);
+  });
+}
+
+void Effects::add(const Effects &other) {
+  read.insert_range(other.read);
+  written.insert_range(other.written);
+}
+
+bool Effects::conflictsWith(const Effects &other) const {
+  return overlap(written, other.written) || overlap(written, other.read) ||
+         overlap(read, other.written);
+}
+
+void gatherStages(Block &block, function_ref<bool(ArrayRef<StageOp>, StageOp)> joins,
+                  function_ref<void(ArrayRef<StageOp>)> fuse) {
+  DenseSet<Operation *> gathered;
+  for (StageOp seed : llvm::to_vector(block.getOps<StageOp>())) {
+    if (gathered.contains(seed))
+      continue;
+    SmallVector<StageOp> run = gatherFrom(seed, [&](ArrayRef<StageOp> sofar, StageOp stage) {
+      return !gathered.contains(stage) && joins(sofar, stage);
+    });
+    for (StageOp stage : run)
+      gathered.insert(stage);
+    fuse(run);
+  }
+}
+
+SmallVector<Block *> statementBlocks(ModuleOp module) {
+  SmallVector<Block *> blocks;
+  module.walk([&](Block *block) {
+    if (!isa<ModuleOp, StageOp, SweepOp>(block->getParentOp()))
+      blocks.push_back(block);
+  });
+  return blocks;
+}
+
+} // namespace fusion::dist

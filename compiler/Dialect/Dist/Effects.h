@@ -1,0 +1,36 @@
+// What ops read and write, and the reordering of a block that this allows.
+#pragma once
+
+#include "Dialect/Dist/Dist.h"
+
+namespace fusion::dist {
+
+/// The buffers, scalar states and SSA values that some ops touch, nested ops included.
+class Effects {
+public:
+  Effects() = default;
+  explicit Effects(Operation *op) { add(op); }
+
+  void add(Operation *op);
+  void add(const Effects &other);
+  bool writes(Value buffer) const { return written.contains(buffer.getAsOpaquePointer()); }
+  bool touches(Value buffer) const {
+    return writes(buffer) || read.contains(buffer.getAsOpaquePointer());
+  }
+  /// Whether the two must keep their order.
+  bool conflictsWith(const Effects &other) const;
+
+private:
+  DenseSet<const void *> read, written;
+};
+
+/// Makes runs of adjacent stages out of a block, moving other ops before or after each run as their
+/// dependences allow. `joins` says whether a stage may follow those gathered so far, and `fuse`
+/// makes one op of each run.
+void gatherStages(Block &block, function_ref<bool(ArrayRef<StageOp>, StageOp)> joins,
+                  function_ref<void(ArrayRef<StageOp>)> fuse);
+
+/// Every block of a module that can hold stages.
+SmallVector<Block *> statementBlocks(ModuleOp module);
+
+} // namespace fusion::dist

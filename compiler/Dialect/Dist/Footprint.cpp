@@ -1,0 +1,144 @@
+#include "Dialect/Dist/Footprint.h"
+
+namespace fusion::dist {
+namespace {
+
+Footprint footprintOf(ReadOp read, StageOp stage, const Axes &axes) {
+  Dims dims = stage.getDims();
+  Extents domain = unpack(stage.getExtents());
+  Footprint footprint{&read.getBufferMutable(), {}, false};
+  int away = 0;
+  for (auto [dim, offset] : llvm::zip(storedDims(read.getBuffer()), read.getOffsets())) {
+    if (llvm::is_contained(read.getPicked(), dim.axis)) {
+      footprint.extents.push_back(axes.own(dim));
+      continue;
+    }
+    unsigned position = positionOf(dims, dim.axis);
+    const Extent &from = domain[position];
+    int64_t halves = 2 * offset + axes.phase(dim) - axes.phase(dims[position]);
+    Extent extent{std::max<int64_t>(from.low - offset, 0), std::max<int64_t>(from.high + offset, 0),
+                  from.reachLow - halves, from.reachHigh + halves};
+    away += !extent.isOwn() || (!axes.wraps(dim.axis) && extent.passesAnEnd());
+    footprint.extents.push_back(extent);
+  }
+  footprint.corners = away > 1;
+  return footprint;
+}
+
+/// The source of a slice or gather is read wherever the target is needed.
+Footprint footprintOfCopy(OpOperand &source, Value target, const Axes &axes) {
+  Footprint footprint{&source, axes.own(storedDims(source.get())), false};
+  if (ArrayAttr needed = bufferOf(target).getExtentsAttr())
+    for (auto [dim, extent] : llvm::zip(storedDims(target), unpack(needed)))
+      footprint.extents[positionOf(storedDims(source.get()), dim.axis)].include(extent);
+  auto away = [](const Extent &extent) { return !extent.isOwn() || extent.passesAnEnd(); };
+  footprint.corners = llvm::count_if(footprint.extents, away) > 1;
+  return footprint;
+}
+
+} // namespace
+
+SmallVector<Footprint> footprintsOf(Operation *op, const Axes &axes) {
+  SmallVector<Footprint> footprints;
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](StageOp stage) {
+        for (auto read : stage.getBody()->getOps<ReadOp>())
+          footprints.push_back(footprintOf(read, stage, axes));
+      })
+      .Case<SliceOp, GatherOp>([&](auto copy) {
+        footprints.push_back(footprintOfCopy(copy.getSourceMutable(), copy.getTarget(), axes));
+      })
+      .Case([&](RecordOp record) {
+        for (OpOperand &item : record.getItemsMutable())
+          footprints.push_back({&item, axes.own(storedDims(item.get())), false});
+      });
+  return footprints;
+}
+
+SmallVector<Value> outputsOf(StageOp stage) {
+  SmallVector<Value> outputs;
+  for (Operation &op : *stage.getBody())
+    if (isa<WriteOp, AccumulateOp>(op))
+      outputs.push_back(op.getOperand(0));
+  return outputs;
+}
+
+bool readsElsewhere(StageOp stage, Value buffer) {
+  return llvm::any_of(stage.getBody()->getOps<ReadOp>(), [&](ReadOp read) {
+    return bufferOf(read.getBuffer()) == bufferOf(buffer) && !read.isHere();
+  });
+}
+
+bool needDifferentGhosts(StageOp left, StageOp right) {
+  DenseMap<Value, ViewOp> views;
+  for (StageOp stage : {left, right})
+    for (auto read : stage.getBody()->getOps<ReadOp>())
+      if (auto view = read.getBuffer().getDefiningOp<ViewOp>())
+        if (!llvm::equal(views.try_emplace(view.getBuffer(), view).first->second.getGivens(),
+                         view.getGivens()))
+          return true;
+  return false;
+}
+
+SmallVector<StringAttr> serialAxesOf(StageOp stage) {
+  SmallVector<StringAttr> serial;
+  for (auto axis : stage.getAxes().getAsRange<StringAttr>())
+    if (llvm::any_of(stage.getBody()->getOps<AccumulateOp>(), [&](AccumulateOp accumulate) {
+          ArrayRef<Dim> kept = storedDims(accumulate.getBuffer());
+          return !kept.empty() && !field::pointsAlong(kept, axis);
+        }))
+      serial.push_back(axis);
+  return serial;
+}
+
+int64_t bytesOf(Type element) {
+  if (isa<ComplexType>(element))
+    return 16;
+  return element.isInteger(1) ? 1 : 8;
+}
+
+int64_t costOf(field::MapOp map) {
+  using enum field::MapKind;
+  bool complex = isa<ComplexType>(field::elementOf(map.getInputs().back()));
+  // clang-format off
+  switch (map.getKind()) {
+  case convert: case real: case imag: return 0;
+  case mul: return complex ? 4 : 1;
+  case abs: return complex ? 2 * dearCost : 1;
+  case select: case add: case sub: case neg: case min: case max: case conj: case fma: case sign:
+  case eq: case ne: case lt: case le: case gt: case ge:
+  case logical_and: case logical_or: case logical_not:
+    return complex ? 2 : 1;
+  case div: case floor_div: case mod: case sqrt: case floor: case ceil: case round: case hash:
+  case unit:
+    return complex ? 2 * dearCost : dearCost;
+  default: return 4 * dearCost;
+  }
+  // clang-format on
+}
+
+int64_t flopsOf(StageOp stage) {
+  int64_t flops = 0;
+  for (Operation &op : *stage.getBody())
+    if (auto map = dyn_cast<field::MapOp>(op))
+      flops += costOf(map) + (map.getKind() == field::MapKind::fma);
+    else if (isa<AccumulateOp>(op))
+      ++flops;
+  return flops;
+}
+
+int64_t bytesHeldBy(SweepOp sweep) {
+  size_t rank = sweep.getFirstStage().getAxes().size();
+  DenseSet<Value> seen;
+  int64_t bytes = 0;
+  sweep.walk([&](Operation *op) {
+    if (!isa<ReadOp, WriteOp>(op))
+      return;
+    BufferOp buffer = bufferOf(op->getOperand(0));
+    if (storedDims(buffer).size() >= rank && seen.insert(buffer).second)
+      bytes += bytesOf(buffer.getType().getElement());
+  });
+  return bytes;
+}
+
+} // namespace fusion::dist

@@ -1,0 +1,43 @@
+// Which points of which buffers an op reads.
+#pragma once
+
+#include "Dialect/Dist/Axes.h"
+
+namespace fusion::dist {
+
+struct Footprint {
+  OpOperand *operand; ///< Holds the buffer, or a view of it.
+  Extents extents;    ///< For each axis of the buffer.
+  bool corners;       ///< A point may be off the rank's own along two axes at once.
+};
+
+/// The reads of a stage, slice, gather or record. Other ops read no margins and no walls.
+SmallVector<Footprint> footprintsOf(Operation *op, const Axes &axes);
+
+/// The buffers that a stage writes or accumulates into.
+SmallVector<Value> outputsOf(StageOp stage);
+
+/// Whether a stage reads this buffer anywhere but at the current point.
+bool readsElsewhere(StageOp stage, Value buffer);
+
+/// Whether two stages read some buffer through different values of its boundary rules.
+bool needDifferentGhosts(StageOp left, StageOp right);
+
+/// The axes that a stage reduces into an array; threads must not share them out.
+SmallVector<StringAttr> serialAxesOf(StageOp stage);
+
+/// A stage's arithmetic, in operations a point.
+int64_t flopsOf(StageOp stage);
+
+/// The bytes a point of a sweep's full-size buffers, counting each once.
+int64_t bytesHeldBy(SweepOp sweep);
+
+int64_t bytesOf(Type element);
+
+/// The cost of a pointwise operation, in additions.
+int64_t costOf(field::MapOp map);
+
+/// A cost from which an operation is worth a trip through memory to avoid.
+constexpr int64_t dearCost = 12;
+
+} // namespace fusion::dist

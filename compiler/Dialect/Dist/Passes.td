@@ -1,0 +1,138 @@
+// The passes that schedule and distribute the work. `Conversion/Pipeline.cpp` gives their order,
+// and the test of the same name shows each at work.
+include "mlir/Pass/PassBase.td"
+
+class Dist_Pass<string name> : Pass<name, "mlir::ModuleOp"> {
+  let dependentDialects = ["fusion::dist::DistDialect"];
+}
+
+def AssignLayouts : Dist_Pass<"assign-layouts"> {
+  let summary = "Chooses the decomposition that lays out each axis";
+  let description = [{
+    Axes that meet in some array form a family, and all its arrays share one layout, so that no
+    pointwise operation moves data. A family takes the first `field.decompose` that names one of
+    its axes, and is replicated if none does. If the spec declares none, each family of fields gets
+    one, over the axes of its largest field.
+
+    `field.axis @x periodic` becomes `field.axis @x periodic {dist.layout = 0}`.
+  }];
+}
+
+def BoundIndices : Dist_Pass<"bound-indices"> {
+  let summary = "Wraps or clamps the indices of picks";
+  let description = [{
+    Assumes that locations are resolved and faults tracked. Afterwards every index is in range. The
+    new ops stand where the index is defined, so they leave a loop if it did.
+  }];
+}
+
+def WhereToBounds : Dist_Pass<"where-to-bounds"> {
+  let summary = "Turns conditions on single axes into loop bounds";
+  let description = [{
+    The `and` terms of a store's condition that are `interior`, a comparison of an index or
+    coordinate with a scalar, or the negation of a box of these become the bounds of a
+    `dist.within`. The other terms remain as its mask.
+
+    `where not interior(x, y) and u > 0` gives a hole in the loops, and the mask `u > 0`.
+  }];
+}
+
+def ChooseStorage : Dist_Pass<"choose-storage"> {
+  let summary = "Marks the array values that are kept in buffers; the rest are inlined";
+  let description = [{
+    A value must be kept if something that it reads is overwritten before it is used, or if it is
+    picked from or given to a boundary rule. When optimising, it is also kept if that saves work:
+    when it is constant in a loop, lacks an axis of its user, or is dear and needed at several
+    points or by several statements. Kept values get the attribute `dist.stored`.
+  }];
+  let options = [Option<"optimize", "optimize", "bool", "true", "Also keep values to save work">];
+}
+
+def InferExtents : Dist_Pass<"infer-extents"> {
+  let summary = "Finds the points on which each temporary is needed";
+  let description = [{
+    Works back from the readers. A `computed` buffer is computed wherever it is read, also beyond
+    the rank's own points and past the ends of an axis, so that it never needs a halo. Sets the
+    `extents` of such buffers, and of the stages that write them.
+  }];
+}
+
+def NarrowTemporaries : Dist_Pass<"narrow-temporaries"> {
+  let summary = "Computes a temporary only within the bounds of its readers";
+  let description = [{
+    If all the readers have the same bounds and read the current point, its stage takes those
+    bounds, so that `merge-stages` can remove it. If it is only sliced, it is computed on the slice.
+  }];
+}
+
+def MergeStages : Dist_Pass<"merge-stages"> {
+  let summary = "Makes one stage of stages over the same points";
+  let description = [{
+    Stages merge if they have the same axes, locations and bounds, and each reads what another
+    writes only at the current point. Written values go straight to their readers, and a temporary
+    with no readers left disappears.
+  }];
+}
+
+def CopyBack : Dist_Pass<"copy-back"> {
+  let summary = "Sends an update that cannot be made in place through a temporary";
+  let description = [{
+    A stage that reads other points of a buffer that it writes is split in two: one writes a
+    temporary, and the other copies that back. With `narrow-only`, stages that write nearly every
+    point are left for `double-buffer`.
+  }];
+  let options = [Option<"narrowOnly", "narrow-only", "bool", "false", "Leave broad stages alone">];
+}
+
+def FormSweeps : Dist_Pass<"form-sweeps"> {
+  let summary = "Puts each stage in a sweep, with as many others as dependences allow";
+  let description = [{
+    Stages over the same axes share a sweep, whatever their locations, bounds and offsets, unless
+    one needs all of another's result: through a pick, a reduction or a boundary rule.
+  }];
+  let options = [Option<"fuse", "fuse", "bool", "true", "Let stages share a sweep">];
+}
+
+def DoubleBuffer : Dist_Pass<"double-buffer"> {
+  let summary = "Writes an update that cannot be made in place to a twin, and swaps the two";
+  let description = [{
+    Fields of one type and rules share their twins. The swap follows the sweep, whose later stages
+    use the twin directly. Points that the stage leaves out are copied, but for Dirichlet walls,
+    which `infer-halos` keeps right in both.
+  }];
+}
+
+def InferHalos : Dist_Pass<"infer-halos"> {
+  let summary = "Fills margins, ghosts and walls, as widely and as often as reads need";
+  let description = [{
+    Follows what is valid through the program, and puts a `dist.halo` before a read that finds
+    something stale. What a loop never spoils is filled before it. Afterwards there are no views.
+  }];
+  let options = [Option<"optimize", "optimize", "bool", "true",
+                        "Reuse what is valid, and overlap exchanges with the sweep's work">];
+}
+
+def SkewSweeps : Dist_Pass<"skew-sweeps"> {
+  let summary = "Finds how far each stage of a sweep must lag, and keep from its neighbours";
+  let description = [{
+    Sets `skews` so that no dependence runs backwards between tiles, and so that the core of every
+    stage can run before any rim, seam or halo. Also marks the writes that may bypass the cache.
+  }];
+}
+
+def PoisonHalos : Dist_Pass<"poison-halos"> {
+  let summary = "For `--debug`: puts NaN in the margins that a sweep leaves stale";
+}
+
+def PlanBuffers : Dist_Pass<"plan-buffers"> {
+  let summary = "Gives each buffer its margins, and each temporary its lifetime";
+  let description = [{
+    Buffers that are swapped get equal margins. Temporaries whose lifetimes do not overlap share
+    memory, which the runtime places once the sizes are known.
+  }];
+}
+
+def ExplainSchedule : Dist_Pass<"explain-schedule"> {
+  let summary = "For `fusionc explain`: remarks on each kernel and each exchange";
+  let options = [Option<"lanes", "lanes", "unsigned", "1", "The reals in a vector">];
+}

@@ -1,0 +1,118 @@
+#include "Dialect/Dist/Footprint.h"
+#include "Dialect/Dist/Passes.h"
+
+namespace fusion::dist {
+
+#define GEN_PASS_DEF_DOUBLEBUFFER
+#include "Dialect/Dist/Passes.h.inc"
+
+namespace {
+
+class Twins {
+public:
+  explicit Twins(ModuleOp module) : axes(module) {}
+
+  /// Sinking a swap to the end of the sweep renames the buffers of the stages that it passes.
+  void rewrite(SweepOp sweep) {
+    holders.clear();
+    OpBuilder after(sweep.getContext());
+    after.setInsertionPointAfter(sweep);
+    SmallVector<std::pair<Value, Value>> swaps;
+    for (StageOp stage : llvm::to_vector(sweep.getStages())) {
+      SmallVector<std::pair<WriteOp, BufferOp>> updates;
+      for (auto write : stage.getBody()->getOps<WriteOp>())
+        if (readsElsewhere(stage, write.getBuffer()))
+          updates.emplace_back(write, bufferOf(write.getBuffer()));
+      rename(stage);
+      DenseMap<std::pair<Type, Attribute>, size_t> taken;
+      for (auto [write, field] : updates) {
+        Value twin = twinOf(field, taken[{field.getType(), field.getRules()}]++, sweep);
+        redirect(stage, write, holderOf(twin));
+        Value old = holderOf(field);
+        holders[field] = holderOf(twin);
+        holders[twin] = old;
+        if (!swaps.empty() && swaps.back() == std::pair<Value, Value>(field, twin))
+          swaps.pop_back();
+        else
+          swaps.emplace_back(field, twin);
+        explain(write, "'" + field.getName() + "' is not updated in place, since its other " +
+                           "points are read: it is written to a second buffer, and the two swap");
+      }
+    }
+    for (auto [field, twin] : swaps)
+      SwapOp::create(after, sweep.getLoc(), field, twin);
+  }
+
+private:
+  /// The buffer whose memory holds this one's values until the sweep ends.
+  Value holderOf(Value buffer) { return holders.lookup_or(buffer, buffer); }
+
+  Value twinOf(BufferOp field, size_t number, SweepOp user) {
+    SmallVector<Value> &known = twins[{field.getType(), field.getRules()}];
+    if (number == known.size()) {
+      auto twin = cast<BufferOp>(declaringBuilder(user).clone(*field));
+      twin.setName((field.getName() + ".twin").str());
+      known.push_back(twin);
+    }
+    return known[number];
+  }
+
+  void rename(StageOp stage) {
+    for (Operation &op : *stage.getBody()) {
+      if (!isa<ReadOp, WriteOp>(op))
+        continue;
+      Value buffer = bufferOf(op.getOperand(0)), holder = holderOf(buffer);
+      if (holder == buffer)
+        continue;
+      if (auto view = op.getOperand(0).getDefiningOp<ViewOp>()) {
+        OpBuilder builder = declaringBuilder(stage);
+        holder = ViewOp::create(builder, view.getLoc(), holder.getType(), holder, view.getGivens());
+      }
+      op.setOperand(0, holder);
+    }
+  }
+
+  void redirect(StageOp stage, WriteOp write, Value twin) {
+    Value old = write.getBuffer();
+    unmask(write);
+    write.getBufferMutable().set(twin);
+    if (stage.getExclusion() == Exclusion::walls)
+      return;
+    // The rim keeps its values: a stage over everything, with the update's box as its hole.
+    Location loc = write.getLoc();
+    Dims dims = stage.getDims();
+    OpBuilder builder(stage->getParentOp());
+    SmallVector<Value> bounds;
+    for (Dim dim : dims) {
+      auto [low, high] = axes.dirichletWalls(dim, bufferOf(old).getRules());
+      Value end = field::createMap(
+          builder, loc, field::MapKind::sub,
+          {createCount(builder, loc, dim), createIndexConstant(builder, loc, high)});
+      bounds.append({createIndexConstant(builder, loc, low), end});
+    }
+    llvm::append_range(bounds, stage.getBounds());
+    builder.setInsertionPointAfter(stage);
+    StageOp carry = createStage(builder, loc, dims, pack(stage.getContext(), axes.own(dims)));
+    carry.getBoundsMutable().assign(bounds);
+    carry.setExclusion(Exclusion::any);
+    builder.setInsertionPointToStart(carry.getBody());
+    WriteOp::create(builder, loc, twin, createReadHere(builder, loc, old), nullptr, false);
+  }
+
+  Axes axes;
+  DenseMap<std::pair<Type, Attribute>, SmallVector<Value>> twins;
+  DenseMap<Value, Value> holders;
+};
+
+struct DoubleBuffer : impl::DoubleBufferBase<DoubleBuffer> {
+  void runOnOperation() override {
+    Twins twins(getOperation());
+    SmallVector<SweepOp> sweeps;
+    getOperation().walk([&](SweepOp sweep) { sweeps.push_back(sweep); });
+    for (SweepOp sweep : sweeps)
+      twins.rewrite(sweep);
+  }
+};
+
+} // namespace
+} // namespace fusion::dist

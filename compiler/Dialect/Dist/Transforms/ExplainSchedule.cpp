@@ -1,0 +1,106 @@
+#include "Dialect/Dist/Footprint.h"
+#include "Dialect/Dist/Passes.h"
+
+namespace fusion::dist {
+
+#define GEN_PASS_DEF_EXPLAINSCHEDULE
+#include "Dialect/Dist/Passes.h.inc"
+
+namespace {
+
+unsigned lineOf(Operation *op) {
+  auto loc = op->getLoc()->findInstanceOf<FileLineColLoc>();
+  return loc ? loc.getLine() : 0;
+}
+
+std::string listOf(ArrayAttr names) { return llvm::join(names.getAsValueRange<StringAttr>(), ", "); }
+
+std::string nameOf(Value buffer) { return "'" + bufferOf(buffer).getName().str() + "'"; }
+
+/// The least traffic: each full-size buffer comes in once if it is read, and goes out once.
+int64_t bytesMovedBy(SweepOp sweep) {
+  size_t rank = sweep.getFirstStage().getAxes().size();
+  DenseSet<Value> read, written;
+  int64_t bytes = 0;
+  sweep.walk([&](Operation *op) {
+    if (!isa<ReadOp, WriteOp>(op) || storedDims(op->getOperand(0)).size() < rank)
+      return;
+    Value buffer = op->getOperand(0);
+    bool fresh = isa<WriteOp>(op) ? written.insert(buffer).second
+                                  : !written.contains(buffer) && read.insert(buffer).second;
+    bytes += fresh ? bytesOf(bufferOf(buffer).getType().getElement()) : 0;
+  });
+  return bytes;
+}
+
+void explainSweep(SweepOp sweep, unsigned lanes) {
+  StageOp first = sweep.getFirstStage();
+  int64_t flops = 0;
+  std::set<unsigned> lines;
+  for (StageOp stage : sweep.getStages()) {
+    flops += flopsOf(stage);
+    for (Operation &op : *stage.getBody()) {
+      if (!isa<WriteOp, AccumulateOp>(op))
+        continue;
+      lines.insert(lineOf(&op));
+      if (lineOf(&op) != lineOf(sweep))
+        explain(&op, "fused into the kernel of line " + Twine(lineOf(sweep)));
+      Value buffer = op.getOperand(0);
+      if (isa<AccumulateOp>(op))
+        explain(&op, "reduced in registers, with no atomics and no copy of the array");
+      else if (llvm::any_of(stage.getBody()->getOps<ReadOp>(),
+                            [&](ReadOp read) { return read.getBuffer() == buffer; }))
+        explain(&op, nameOf(buffer) + " is updated in place");
+    }
+  }
+  explain(sweep, llvm::formatv("kernel over ({0}), for line{1} {2:$[, ]}: one sweep, vector width "
+                               "{3}, {4} bytes and {5} flops a point",
+                               listOf(first.getAxes()), lines.size() > 1 ? "s" : "",
+                               llvm::make_range(lines.begin(), lines.end()), lanes,
+                               bytesMovedBy(sweep), flops));
+}
+
+void explainHalo(HaloOp halo) {
+  SmallVector<std::string> parts;
+  for (auto [dim, low, high, ghosts] :
+       llvm::zip(storedDims(halo.getBuffer()), halo.getLow(), halo.getHigh(), halo.getGhosts()))
+    if (low || high || ghosts)
+      parts.push_back(llvm::formatv("{0} -{1}/+{2}{3}", dim.axis.getValue(), low, high,
+                                    ghosts ? " with ghosts" : ""));
+  if (halo.getCorners() && parts.size() > 1)
+    parts.emplace_back("corners");
+  if (halo.getWalls())
+    parts.emplace_back("Dirichlet walls");
+  StringRef when;
+  if (auto sweep = halo->getParentOfType<SweepOp>())
+    when = halo->isBeforeInBlock(sweep.getFirstStage()) ? "; overlapped with the interior"
+                                                        : "; after the interior";
+  explain(halo, "halo of " + nameOf(halo.getBuffer()) + ": " + llvm::join(parts, ", ") + when);
+}
+
+struct ExplainSchedule : impl::ExplainScheduleBase<ExplainSchedule> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      llvm::TypeSwitch<Operation *>(op)
+          .Case([&](SweepOp sweep) { explainSweep(sweep, lanes); })
+          .Case(explainHalo)
+          .Case([](SliceOp slice) {
+            explain(slice, "a slice of " + nameOf(slice.getSource()) + " at one index of (" +
+                               listOf(slice.getAxes()) + ") is broadcast by its owner");
+          })
+          .Case([](GatherOp gather) {
+            explain(gather, nameOf(gather.getSource()) + " is gathered whole along (" +
+                                listOf(bufferOf(gather.getTarget()).getUnsplit()) +
+                                "), which may be split, for a pick");
+          })
+          .Case([](CombineOp combine) {
+            explain(combine, "combined over the ranks that split (" + listOf(combine.getAxes()) + ")");
+          });
+    });
+  }
+};
+
+} // namespace
+} // namespace fusion::dist

@@ -1,0 +1,64 @@
+#include "Dialect/Dist/Effects.h"
+#include "Dialect/Dist/Footprint.h"
+#include "Dialect/Dist/Passes.h"
+
+namespace fusion::dist {
+
+#define GEN_PASS_DEF_FORMSWEEPS
+#include "Dialect/Dist/Passes.h.inc"
+
+namespace {
+
+/// Whether `reader` may need any point of something that `writer` writes, however far away.
+bool needsAllOf(StageOp reader, StageOp writer) {
+  SmallVector<Value> outputs = outputsOf(writer);
+  auto isOutput = [&](Value buffer) { return llvm::is_contained(outputs, buffer); };
+  return llvm::any_of(reader.getBody()->getOps<ReadOp>(), [&](ReadOp read) {
+    auto view = read.getBuffer().getDefiningOp<ViewOp>();
+    return (!read.getPicked().empty() && isOutput(bufferOf(read.getBuffer()))) ||
+           (view && llvm::any_of(view.getGivens(), isOutput));
+  });
+}
+
+/// Why two stages over the same axes cannot share a sweep, or nothing if they can.
+StringRef obstacle(StageOp earlier, StageOp later) {
+  if (serialAxesOf(earlier) != serialAxesOf(later))
+    return "a reduction to an array shares out other axes among the threads";
+  if (needsAllOf(later, earlier) || needsAllOf(earlier, later))
+    return "a pick or a boundary rule reads an array that changes";
+  if (needDifferentGhosts(earlier, later))
+    return "a boundary rule's value changes between them";
+  return {};
+}
+
+/// The most stages of one sweep. The rims and the cache footprint grow with each.
+constexpr size_t mostStages = 32;
+
+struct FormSweeps : impl::FormSweepsBase<FormSweeps> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    auto joins = [&](ArrayRef<StageOp> run, StageOp stage) {
+      if (!fuse || run.size() >= mostStages || StageOp(run.front()).getAxes() != stage.getAxes())
+        return false;
+      for (StageOp earlier : run)
+        if (StringRef reason = obstacle(earlier, stage); !reason.empty()) {
+          explain(stage, "not fused with the sweep before it: " + reason);
+          return false;
+        }
+      return true;
+    };
+    auto enclose = [](ArrayRef<StageOp> run) {
+      OpBuilder builder(run.front());
+      auto sweep = SweepOp::create(builder, run.front()->getLoc(), builder.getArrayAttr({}));
+      Block &body = sweep.getRegion().emplaceBlock();
+      for (StageOp stage : run)
+        stage->moveBefore(&body, body.end());
+    };
+    for (Block *block : statementBlocks(getOperation()))
+      gatherStages(*block, joins, enclose);
+  }
+};
+
+} // namespace
+} // namespace fusion::dist

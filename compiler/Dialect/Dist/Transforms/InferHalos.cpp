@@ -1,0 +1,268 @@
+#include "Dialect/Dist/Effects.h"
+#include "Dialect/Dist/HaloNeed.h"
+#include "Dialect/Dist/Passes.h"
+
+namespace fusion::dist {
+
+#define GEN_PASS_DEF_INFERHALOS
+#include "Dialect/Dist/Passes.h.inc"
+
+namespace {
+
+/// What is valid, for each buffer that has anything valid. Margins are valid for the walls that
+/// the buffer has now.
+using Facts = llvm::MapVector<Value, HaloNeed>;
+
+void meet(Facts &facts, const Facts &other) {
+  facts.remove_if([&](auto &entry) {
+    const auto *found = other.find(entry.first);
+    if (found != other.end())
+      entry.second.meet(found->second);
+    return found == other.end() || entry.second.empty();
+  });
+}
+
+bool same(const Facts &left, const Facts &right) {
+  return left.size() == right.size() && llvm::all_of(left, [&](const auto &entry) {
+           const auto *found = right.find(entry.first);
+           return found != right.end() && found->second == entry.second;
+         });
+}
+
+/// Statements skip Dirichlet walls, so a write spoils only the margins, and whatever rules use it.
+void noteWrite(Facts &facts, Value buffer) {
+  if (auto *found = facts.find(buffer); found != facts.end())
+    found->second.dropMargins();
+  facts.remove_if([&](auto &entry) {
+    return entry.second.empty() || llvm::is_contained(entry.second.givens, buffer);
+  });
+}
+
+void noteSwap(Facts &facts, SwapOp swap) {
+  Facts swapped;
+  for (auto &[buffer, fact] : facts) {
+    bool involved = llvm::is_contained(swap->getOperands(), buffer);
+    Value other = buffer == swap.getLeft() ? swap.getRight() : swap.getLeft();
+    swapped.insert({involved ? other : buffer, fact});
+  }
+  facts = std::move(swapped);
+}
+
+class Inference {
+public:
+  Inference(ModuleOp module, bool optimize) : axes(module), optimize(optimize) {}
+
+  void visit(Block &block, Facts &facts) {
+    for (Operation &op : llvm::make_early_inc_range(block))
+      visit(&op, facts);
+  }
+
+private:
+  void visit(Operation *op, Facts &facts) {
+    if (isa<field::LoopOp, scf::ForOp>(op))
+      return rehearsing ? assumeWorst(op, facts) : visitLoop(op, facts);
+    if (auto branch = dyn_cast<scf::IfOp>(op)) {
+      Facts otherwise = facts;
+      visit(*branch.thenBlock(), facts);
+      if (Block *block = branch.elseBlock())
+        visit(*block, otherwise);
+      return meet(facts, otherwise);
+    }
+    if (isa<SweepOp, field::DeclarationsOp>(op))
+      return visit(op->getRegion(0).front(), facts);
+    if (auto swap = dyn_cast<SwapOp>(op))
+      return noteSwap(facts, swap);
+    if (isa<field::BreakUnlessOp>(op))
+      atExit = facts;
+
+    if (!optimize)
+      facts.clear();
+    llvm::MapVector<Value, HaloNeed> needs;
+    for (const Footprint &footprint : footprintsOf(op, axes)) {
+      HaloNeed need(footprint, axes);
+      needs.try_emplace(bufferOf(footprint.operand->get()), need).first->second.include(need);
+    }
+    for (auto &[buffer, need] : needs)
+      satisfy(buffer, need, op, facts);
+    noteWrites(op, facts);
+  }
+
+  static void noteWrites(Operation *op, Facts &facts) {
+    op->walk([&](Operation *inner) {
+      for (Value operand : inner->getOperands()) {
+        if (!isa<BufferType>(operand.getType()) || !hasEffect<MemoryEffects::Write>(inner, operand))
+          continue;
+        noteWrite(facts, operand);
+        if (isa<SwapOp>(inner))
+          facts.erase(operand);
+      }
+    });
+  }
+
+  /// Fills, before `user`, whatever it needs that is not valid.
+  void satisfy(Value buffer, HaloNeed need, Operation *user, Facts &facts) {
+    if (need.empty())
+      return;
+    HaloNeed &fact = facts.try_emplace(buffer, need.low.size()).first->second;
+    if (!fact.agreesWith(need))
+      fact = HaloNeed(need.low.size());
+    bool newWalls = need.walls && !fact.walls;
+    if (!newWalls && fact.coversMargins(need))
+      return;
+    // Two fills leave no corner between them, and new walls outdate the margins. A fill that
+    // ignores the rules would put a neighbour's ghosts, which may be stale, in the corners.
+    bool adds = !newWalls && !fact.corners && !need.corners;
+    if (!adds && !newWalls)
+      fact.dropMargins();
+    if (newWalls)
+      fact = need;
+    else
+      fact.include(need);
+    if (rehearsing)
+      return;
+    need.walls = newWalls;
+    OpBuilder builder(user);
+    need.create(builder, user->getLoc(), buffer);
+  }
+
+  /// The facts at the end of a loop's body, were these true at its start. It inserts nothing.
+  Facts rehearse(Block &body, Facts facts) {
+    rehearsing = true;
+    visit(body, facts);
+    rehearsing = false;
+    return facts;
+  }
+
+  /// While rehearsing an outer loop, an inner one only spoils what it may change or refill.
+  void assumeWorst(Operation *loop, Facts &facts) {
+    noteWrites(loop, facts);
+    loop->walk([&](Operation *op) {
+      for (const Footprint &footprint : footprintsOf(op, axes)) {
+        HaloNeed need(footprint, axes);
+        auto *found = facts.find(bufferOf(footprint.operand->get()));
+        if (found != facts.end() && (!found->second.agreesWith(need) ||
+                                     !found->second.coversMargins(need) ||
+                                     (need.walls && !found->second.walls)))
+          facts.erase(found);
+      }
+    });
+  }
+
+  void visitLoop(Operation *loop, Facts &facts) {
+    Block &body = loop->getRegion(0).front();
+    if (optimize)
+      fillWhatLasts(loop, facts);
+    for (Facts before; !same(before, facts);) {
+      before = facts;
+      meet(facts, rehearse(body, facts));
+    }
+    Facts outer = atExit, inside = facts;
+    visit(body, inside);
+    if (isa<field::LoopOp>(loop))
+      facts = atExit;
+    atExit = outer;
+  }
+
+  /// Fills, before a loop, what its body would fill and then never spoil.
+  void fillWhatLasts(Operation *loop, Facts &facts) {
+    Block &body = loop->getRegion(0).front();
+    Facts outer = atExit;
+    // A field and its twins take turns, so each has its walls filled in a different pass.
+    Facts lasting;
+    for (int pass = 0; pass < 3; ++pass)
+      lasting = rehearse(body, lasting);
+    atExit = outer;
+    Effects effects(loop);
+    for (auto &[buffer, fact] : lasting) {
+      if (effects.writes(buffer))
+        fact.dropMargins();
+      if (llvm::none_of(fact.givens, [&](Value given) { return effects.writes(given); }))
+        satisfy(buffer, fact, loop, facts);
+    }
+  }
+
+  Axes axes;
+  bool optimize;
+  bool rehearsing = false;
+  Facts atExit; ///< At the way out of the innermost loop.
+};
+
+/// Moves the ops from `first` on into a new sweep that follows.
+SweepOp split(SweepOp sweep, Operation *first) {
+  OpBuilder builder(sweep.getContext());
+  builder.setInsertionPointAfter(sweep);
+  auto rest = SweepOp::create(builder, first->getLoc(), builder.getArrayAttr({}));
+  rest.getRegion().emplaceBlock().getOperations().splice(
+      rest.getBody()->end(), sweep.getBody()->getOperations(), first->getIterator(),
+      sweep.getBody()->end());
+  return rest;
+}
+
+/// Puts a halo as early in its sweep as it can go, in one with an earlier halo if there is one.
+/// Gives false if it writes walls that an earlier stage reads, or that it must wait for.
+bool raise(HaloOp halo) {
+  Value buffer = halo.getBuffer();
+  bool touched = false;
+  for (Operation *op = halo->getPrevNode(); op; op = op->getPrevNode()) {
+    if (auto earlier = dyn_cast<HaloOp>(op); earlier && earlier.getBuffer() == buffer) {
+      HaloNeed both(earlier), need(halo);
+      if (!both.agreesWith(need) || (need.walls && !both.walls))
+        return !need.walls;
+      both.include(need);
+      OpBuilder builder(earlier);
+      both.create(builder, earlier.getLoc(), buffer);
+      earlier.erase();
+      halo.erase();
+      return true;
+    }
+    Effects effects(op);
+    if (effects.writes(buffer))
+      return !halo.getWalls();
+    touched |= effects.touches(buffer);
+  }
+  // Earlier readers may rely on what the margins hold from the rules' older values.
+  if (touched && !halo.getGivens().empty())
+    return !halo.getWalls();
+  halo->moveBefore(&halo->getBlock()->front());
+  return true;
+}
+
+void arrange(SweepOp sweep, bool overlap) {
+  for (HaloOp halo : llvm::to_vector(sweep.getBody()->getOps<HaloOp>())) {
+    if (!overlap) {
+      halo->moveBefore(sweep);
+      continue;
+    }
+    if (raise(halo))
+      continue;
+    Operation *first = halo;
+    while (isa_and_nonnull<HaloOp>(first->getPrevNode()))
+      first = first->getPrevNode();
+    if (first->getPrevNode())
+      sweep = split(sweep, first);
+  }
+}
+
+struct InferHalos : impl::InferHalosBase<InferHalos> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    Inference inference(module, optimize);
+    for (auto function : module.getOps<func::FuncOp>()) {
+      Facts facts;
+      inference.visit(function.front(), facts);
+    }
+    SmallVector<SweepOp> sweeps;
+    module.walk([&](SweepOp sweep) { sweeps.push_back(sweep); });
+    for (SweepOp sweep : sweeps)
+      arrange(sweep, optimize || !llvm::hasSingleElement(sweep.getStages()));
+    module.walk([](ViewOp view) {
+      view.replaceAllUsesWith(view.getBuffer());
+      view.erase();
+    });
+  }
+};
+
+} // namespace
+} // namespace fusion::dist

@@ -1,0 +1,125 @@
+#include "Dialect/Dist/Footprint.h"
+#include "Dialect/Dist/Inlining.h"
+#include "Dialect/Dist/Passes.h"
+
+namespace fusion::dist {
+
+#define GEN_PASS_DEF_PLANBUFFERS
+#include "Dialect/Dist/Passes.h.inc"
+
+namespace {
+
+/// A low and a high margin for each axis.
+using Margins = SmallVector<int64_t, 8>;
+
+class MarginPlan {
+public:
+  explicit MarginPlan(ModuleOp module) {
+    Axes axes(module);
+    SmallVector<SwapOp> swaps;
+    module.walk([&](Operation *op) {
+      for (const Footprint &footprint : footprintsOf(op, axes))
+        widen(footprint.operand->get(), storedDims(footprint.operand->get()), footprint.extents);
+      if (auto buffer = dyn_cast<BufferOp>(op); buffer && buffer.getExtents())
+        widen(buffer, storedDims(buffer), unpack(*buffer.getExtents()));
+      else if (auto halo = dyn_cast<HaloOp>(op))
+        widenFor(halo);
+      else if (auto swap = dyn_cast<SwapOp>(op))
+        swaps.push_back(swap);
+    });
+    equalise(swaps);
+  }
+
+  Margins &of(Value buffer) {
+    return margins.try_emplace(buffer, 2 * storedDims(buffer).size()).first->second;
+  }
+
+private:
+  /// Widens a buffer along those of `dims` that it has.
+  void widen(Value buffer, ArrayRef<Dim> dims, ArrayRef<Extent> extents) {
+    Margins &own = of(buffer);
+    for (auto [position, dim] : llvm::enumerate(storedDims(buffer))) {
+      const Extent &extent = extents[positionOf(dims, dim.axis)];
+      own[2 * position] = std::max(own[2 * position], extent.low);
+      own[2 * position + 1] = std::max(own[2 * position + 1], extent.high);
+    }
+  }
+
+  void widenFor(HaloOp halo) {
+    Extents extents;
+    for (auto [low, high] : llvm::zip(halo.getLow(), halo.getHigh()))
+      extents.push_back({low, high});
+    for (Value buffer : halo->getOperands())
+      widen(buffer, storedDims(halo.getBuffer()), extents);
+  }
+
+  void equalise(ArrayRef<SwapOp> swaps) {
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (SwapOp swap : swaps) {
+        Margins widest = of(swap.getLeft());
+        changed |= widest != of(swap.getRight());
+        for (auto [margin, other] : llvm::zip(widest, of(swap.getRight())))
+          margin = std::max(margin, other);
+        of(swap.getLeft()) = widest;
+        of(swap.getRight()) = widest;
+      }
+    }
+  }
+
+  DenseMap<Value, Margins> margins;
+};
+
+/// Numbers the ops, giving each the first and last number of all that it holds.
+class Timeline {
+public:
+  explicit Timeline(Operation *root) { number(root); }
+
+  /// From a buffer's first use to its last, or to the end of a loop that comes back for it. The
+  /// stages of a sweep all run at once.
+  std::array<int64_t, 2> lifetimeOf(Value buffer) const {
+    auto users = llvm::map_to_vector(buffer.getUsers(), [](Operation *user) -> Operation * {
+      auto sweep = user->getParentOfType<SweepOp>();
+      return sweep ? sweep : user;
+    });
+    Operation *first = *llvm::min_element(
+        users, [&](Operation *a, Operation *b) { return spans.at(a).first < spans.at(b).first; });
+    int64_t last = 0;
+    for (Operation *user : users) {
+      Operation *loop = loopBetween(first, user);
+      last = std::max(last, spans.at(loop ? loop : user).second);
+    }
+    return {spans.at(first).first, last};
+  }
+
+private:
+  void number(Operation *op) {
+    int64_t first = next++;
+    if (!isa<SweepOp>(op))
+      for (Region &region : op->getRegions())
+        for (Operation &inner : region.getOps())
+          number(&inner);
+    spans[op] = {first, next - 1};
+  }
+
+  int64_t next = 0;
+  DenseMap<Operation *, std::pair<int64_t, int64_t>> spans;
+};
+
+struct PlanBuffers : impl::PlanBuffersBase<PlanBuffers> {
+  void runOnOperation() override {
+    MarginPlan margins(getOperation());
+    Timeline timeline(getOperation());
+    getOperation().walk([&](BufferOp buffer) {
+      if (buffer->use_empty())
+        return buffer.erase();
+      buffer.setMargins(ArrayRef<int64_t>(margins.of(buffer)));
+      if (buffer.getStorage() != Storage::state && !storedDims(buffer).empty() &&
+          !buffer->getParentOfType<field::DeclarationsOp>())
+        buffer.setLifetime(ArrayRef<int64_t>(timeline.lifetimeOf(buffer)));
+    });
+  }
+};
+
+} // namespace
+} // namespace fusion::dist
