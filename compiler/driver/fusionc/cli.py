@@ -1,0 +1,147 @@
+"""The command line."""
+
+import argparse
+import os
+import signal
+import sys
+from pathlib import Path
+
+from . import VERSION, commands, targets
+from .errors import Failure, Reported
+
+Parser = argparse.ArgumentParser
+
+# The program's options that take a value. Knowing them keeps a value from being taken for SPEC.
+PROGRAM_OPTIONS = {
+    "--params": ("FILE", "read params from a TOML file; the command line wins"),
+    "--split": ("NAME=AXIS:N,...", "fix a decomposition's process grid"),
+    "--out": ("DIR", "where results go (default: the spec's name, then .out)"),
+    "--report": ("FILE", "write the timing table as JSON"),
+}
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number, 1 or more, not '{text}'")
+    return int(text)
+
+
+def _definition(text: str) -> str:
+    name, equals, _ = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"expected name=value, not '{text}'")
+    return text
+
+
+def _add_build_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--target", choices=targets.FLAGS, default="native", help="processor (default: native)")
+    add("-O0", dest="optimize", action="store_false", help="skip every optional optimisation")
+    add("--debug", action="store_true", help="check bounds, and fill stale halos with NaN")
+
+
+def _add_product_options(parser: Parser, output_help: str) -> None:
+    add = parser.add_argument
+    add("-o", dest="output", type=Path, metavar="PROG", help=output_help)
+    add("--emit", choices=["field", "dist", "loops", "cpp"], help="print that stage, and stop")
+
+
+def _add_launch_options(parser: Parser, ranks: int, passed_on: list[str]) -> None:
+    add = parser.add_argument
+    add("-n", dest="ranks", type=_count, default=ranks, help=f"MPI ranks (default: {ranks})")
+    add("-j", dest="threads", type=_count, help="threads a rank (default: a share of the cores)")
+    group = parser.add_argument_group("passed to the program, with each name=value")
+    for option in passed_on:
+        metavar, text = PROGRAM_OPTIONS[option]
+        group.add_argument(
+            option,
+            dest="for_program",
+            action="extend",
+            default=[],
+            type=lambda value, option=option: [option, value],  # type: ignore[misc]
+            metavar=metavar,
+            help=text,
+        )
+
+
+def _parsers() -> tuple[Parser, dict[str, Parser]]:
+    top = Parser(prog="fusionc", description="Compiles .fus specs into MPI and OpenMP programs.")
+    top.add_argument("--version", action="version", version=f"fusionc {VERSION}")
+    choice = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, own_help: bool = False) -> Parser:
+        parser = choice.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False, add_help=not own_help
+        )
+        parser.add_argument("spec", type=Path, metavar="SPEC", nargs="?" if own_help else None)
+        parser.add_argument(
+            "-D",
+            dest="defines",
+            action="append",
+            default=[],
+            type=_definition,
+            metavar="name=value",
+            help="fix a param at compile time",
+        )
+        return parser
+
+    command("check", "report a spec's errors, and build nothing").set_defaults(act=commands.check)
+
+    parser = command("compile", "build a stand-alone MPI program")
+    parser.set_defaults(act=commands.compile_)
+    _add_build_options(parser)
+    _add_product_options(parser, "the file to write (default: the spec's name, in this folder)")
+
+    parser = command("run", "compile through a cache, then launch", own_help=True)
+    parser.set_defaults(act=commands.run)
+    parser.add_argument("-h", "--help", action="store_true", help="with SPEC, list its params too")
+    _add_build_options(parser)
+    _add_product_options(parser, "keep a copy of the program")
+    _add_launch_options(parser, 1, list(PROGRAM_OPTIONS))
+
+    parser = command("explain", "say, line by line, what the optimiser did")
+    parser.set_defaults(act=commands.explain)
+    _add_build_options(parser)
+    return top, choice.choices
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    top, parsers = _parsers()
+    args, rest = top.parse_known_args(words)
+    parser = parsers[args.command]
+    if "for_program" in args:
+        args.for_program = [*args.for_program, *rest]
+    elif rest:
+        hint = "; to fix a param, write -D name=value" if "=" in rest[0].lstrip("-") else ""
+        parser.error(f"unknown argument '{rest[0]}'{hint}")
+    if getattr(args, "help", False):
+        parser.print_help()
+        if not args.spec:
+            parser.exit()
+        print()
+        args.for_program, args.ranks = ["--help"], 1
+    if not args.spec:
+        parser.error("the following arguments are required: SPEC")
+    return args
+
+
+def main() -> int:
+    args = parse(sys.argv[1:])
+    try:
+        status: int = args.act(args)
+        sys.stdout.flush()
+        return status
+    except Reported as reported:
+        return reported.status
+    except Failure as failure:
+        print(f"fusionc: error: {failure}", file=sys.stderr)
+        return failure.status
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        subject = f"'{error.filename}': " if error.filename else ""
+        print(f"fusionc: error: {subject}{error.strerror or error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT

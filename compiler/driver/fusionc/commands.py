@@ -1,0 +1,76 @@
+"""What each command does, given its parsed arguments."""
+
+import os
+import signal
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from . import build, launch, stages, toolchain
+from .errors import Failure
+from .options import Options
+
+
+def _options(args: Namespace) -> Options:
+    return Options(args.target, args.optimize, args.debug, tuple(args.defines))
+
+
+def _destination(path: Path, spec: Path) -> Path:
+    """Refuses, before any work is done, a place that cannot or must not be written."""
+    if path.exists() and not path.is_file():
+        raise Failure(f"cannot write '{path}': it is not a plain file; name one with -o")
+    if path.suffix == ".fus" or (path.exists() and path.samefile(spec)):
+        raise Failure(f"writing '{path}' could destroy a spec; name another file with -o")
+    if not path.parent.is_dir():
+        raise Failure(f"cannot write '{path}': there is no folder '{path.parent}'")
+    if not os.access(path.parent, os.W_OK):
+        raise Failure(f"cannot write '{path}': its folder is read-only")
+    return path
+
+
+def check(args: Namespace) -> int:
+    stages.import_spec(args.spec, tuple(args.defines), to_compile=False)
+    return 0
+
+
+def compile_(args: Namespace) -> int:
+    options, tools = _options(args), toolchain.chosen()
+    module = stages.import_spec(args.spec, options.defines)
+    if not args.emit:
+        program = _destination(args.output or Path(args.spec.stem), args.spec)
+        build.build(module, options, tools, program)
+        return 0
+    target = build.target_of(options, tools)
+    if args.emit == "cpp":
+        text = build.generate(module, options, target)
+    else:
+        text = stages.show(module, options, target, args.emit)
+    if args.output:
+        _destination(args.output, args.spec).write_bytes(text)
+    else:
+        sys.stdout.buffer.write(text)
+    return 0
+
+
+def run(args: Namespace) -> int:
+    if args.emit:
+        return compile_(args)
+    options, tools = _options(args), toolchain.chosen()
+    module = stages.import_spec(args.spec, options.defines)
+    program = build.cached(module, options, tools, args.spec.stem)
+    if args.output:
+        build.install(program, _destination(args.output, args.spec))
+    start = launch.prepare([str(program), *args.for_program], args.ranks, args.threads, tools)
+    # The program takes this process's place, and with it the signals and the exit status.
+    sys.stdout.flush()
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.execve(start.command[0], start.command, start.environment)
+
+
+def explain(args: Namespace) -> int:
+    from .explain import report
+
+    options = _options(args)
+    module = stages.import_spec(args.spec, options.defines)
+    print(report(stages.remarks(module, options, build.target_of(options, toolchain.chosen()))))
+    return 0

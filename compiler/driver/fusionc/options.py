@@ -1,0 +1,11 @@
+"""The choices that shape a compiled program."""
+
+from typing import NamedTuple
+
+
+class Options(NamedTuple):
+    target: str = "native"
+    optimize: bool = True
+    debug: bool = False
+    defines: tuple[str, ...] = ()  # Each is `name=value`.
+    first_passes: tuple[str, ...] = ()  # Flags of `fusion-opt`, for passes before the pipeline.

@@ -1,0 +1,79 @@
+"""From a spec to C++ text, through `fusion-translate` and `fusion-opt`."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from .errors import Failure, Reported, our_bug
+from .installation import OPT, TRANSLATE, built
+from .options import Options
+from .targets import Target
+
+LOCATIONS = "--mlir-print-debuginfo"
+
+
+def _run(tool: Path, arguments: list[str], given: bytes) -> subprocess.CompletedProcess[bytes]:
+    done = subprocess.run([built(tool), *arguments], input=given, capture_output=True)
+    if done.returncode:
+        raise our_bug(f"{tool.name} failed", done, given)
+    return done
+
+
+def import_spec(spec: Path, defines: tuple[str, ...], to_compile: bool = True) -> bytes:
+    """Checks a spec, shows its diagnostics, and gives its module in the `field` dialect."""
+    if spec.is_dir():
+        raise Failure(f"'{spec}' is a folder, not a spec")
+    if not spec.exists():
+        raise Failure(f"cannot find the spec '{spec}'")
+    # The tools would take these first characters for an option, or for a file of options.
+    name = f"./{spec}" if str(spec).startswith(("-", "@")) else str(spec)
+    command = [str(built(TRANSLATE)), "--import-fus", name, LOCATIONS]
+    command += [f"--define={define}" for define in defines]
+    command += ["--refuse-unlowered"] if to_compile else []
+    done = subprocess.run(command, capture_output=True)
+    if done.returncode not in (0, 1):
+        raise our_bug("the front end failed", done, spec.read_bytes())
+    sys.stderr.buffer.write(done.stderr)
+    sys.stderr.flush()
+    if done.returncode:
+        raise Reported(1)
+    return done.stdout
+
+
+def _pipeline(options: Options, target: Target, *more: str) -> list[str]:
+    settings = [
+        f"optimize={options.optimize}".lower(),
+        f"vector-bits={target.vector_bits}",
+        f"fma={target.fma}".lower(),
+        f"debug={options.debug}".lower(),
+        *more,
+    ]
+    return [*options.first_passes, f"--fusion-pipeline={' '.join(settings)}"]
+
+
+def lower(module: bytes, options: Options, target: Target) -> bytes:
+    return _run(OPT, [*_pipeline(options, target), LOCATIONS], module).stdout
+
+
+def show(module: bytes, options: Options, target: Target, stage: str) -> bytes:
+    """The module after a stage, for people to read."""
+    return _run(OPT, _pipeline(options, target, f"stop-after={stage}"), module).stdout
+
+
+def remarks(module: bytes, options: Options, target: Target) -> str:
+    """What the passes say about their decisions, as MLIR prints diagnostics."""
+    quiet = ["--mlir-print-op-on-diagnostic=false", "-o", os.devnull]
+    done = _run(OPT, [*_pipeline(options, target, "explain=true"), *quiet], module)
+    return os.fsdecode(done.stderr)
+
+
+def emit_body(loops: bytes) -> str:
+    return os.fsdecode(_run(TRANSLATE, ["--emit-cpp"], loops).stdout)
+
+
+def emit_manifest(module: bytes) -> dict[str, Any]:
+    manifest: dict[str, Any] = json.loads(_run(TRANSLATE, ["--emit-manifest"], module).stdout)
+    return manifest

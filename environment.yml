@@ -1,0 +1,35 @@
+# conda-forge's counterparts of Debian's packages. `scripts/setup` installs them, without root.
+name: fusionc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # The compiler
+  - mlir=22
+  - llvmdev=22
+  - lld=22
+  - clang=22
+  - clangxx=22
+  - antlr=4.13.1
+  - antlr-cpp-runtime=4.13.1
+  - libutf8proc
+  - zlib
+  - libxml2-devel
+  # The runtime and generated programs
+  - gcc=13
+  - gxx=13
+  - openmpi
+  - hdf5=*=mpi_openmpi_*
+  - cli11
+  - tomlplusplus
+  - nlohmann_json
+  - fmt
+  # Building, testing and linting
+  - cmake>=3.24
+  - ninja
+  - pkg-config
+  - ccache
+  - python=3.11
+  - gtest
+  - clang-tools=22
+  - shellcheck
