@@ -1,0 +1,32 @@
+// In which of the loops around it each value changes.
+#pragma once
+
+#include "Dialect/Field/Field.h"
+
+namespace fusion::field {
+
+/// A snapshot: it knows only the values that existed when it was made.
+class Invariance {
+public:
+  explicit Invariance(Operation *root);
+
+  /// The number of loops, counted from the outermost, that a value must stay inside. It is 0 for
+  /// one that is the same on every pass of every loop around it.
+  unsigned levelOf(Value value) const { return levels.lookup(value); }
+
+  /// Whether two ops stand in one block with no statement between them. Moving work from one to
+  /// the other then cannot make a value outlive a store to what it reads.
+  bool areAdjacent(Operation *first, Operation *second) const {
+    return stretches.lookup(first) == stretches.lookup(second);
+  }
+
+private:
+  void visit(Block &block);
+
+  DenseMap<Value, unsigned> levels;
+  DenseMap<Operation *, unsigned> stretches;
+  unsigned stretch = 0;
+  SmallVector<DenseSet<StringAttr>> storedByLoop; ///< For each loop being visited.
+};
+
+} // namespace fusion::field

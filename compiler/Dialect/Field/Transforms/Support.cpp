@@ -1,0 +1,121 @@
+#include "Dialect/Field/Transforms/Support.h"
+
+#include "mlir/IR/Matchers.h"
+
+namespace fusion::field {
+
+std::optional<int64_t> constantInteger(Value value) {
+  IntegerAttr attribute;
+  if (!matchPattern(value, m_Constant(&attribute)))
+    return std::nullopt;
+  const APInt bits = attribute.getValue();
+  return bits.getBitWidth() == 1 ? int64_t{bits.getBoolValue()} : bits.getSExtValue();
+}
+
+std::optional<double> constantReal(Value value) {
+  FloatAttr attribute;
+  if (!matchPattern(value, m_Constant(&attribute)))
+    return std::nullopt;
+  return attribute.getValueAsDouble();
+}
+
+MapOp mapOfKind(Value value, MapKind kind) {
+  auto map = value.getDefiningOp<MapOp>();
+  return map && map.getKind() == kind ? map : MapOp();
+}
+
+SmallVector<Value> andTerms(Value condition) {
+  SmallVector<Value> terms;
+  SmallVector<Value> pending{condition};
+  DenseSet<Value> seen;
+  while (!pending.empty()) {
+    Value value = pending.pop_back_val();
+    if (!seen.insert(value).second)
+      continue;
+    if (MapOp conjunction = mapOfKind(value, MapKind::logical_and))
+      llvm::append_range(pending, llvm::reverse(conjunction.getInputs()));
+    else
+      terms.push_back(value);
+  }
+  return terms;
+}
+
+bool isGuard(Value term) {
+  auto interior = term.getDefiningOp<InteriorOp>();
+  return interior && constantInteger(interior.getLow()) && constantInteger(interior.getHigh());
+}
+
+Dim dimAlong(ArrayRef<Dim> dims, StringAttr axis) {
+  return *llvm::find_if(dims, [&](Dim dim) { return dim.axis == axis; });
+}
+
+Dims shiftedDims(ArrayRef<Dim> dims, StringAttr axis, int64_t halves) {
+  Dims result(dims);
+  for (Dim &dim : result)
+    if (dim.axis == axis)
+      dim.points = shifted(dim.points, halves);
+  return result;
+}
+
+bool touchesWalls(Dim dim, const SymbolTable &symbols) {
+  AxisKind kind = symbols.lookup<AxisOp>(dim.axis).getKind();
+  return kind == (dim.points == Points::Half ? AxisKind::cells : AxisKind::nodes);
+}
+
+bool isFormula(Operation *op) {
+  return op->getNumResults() == 1 && op->getNumRegions() == 0 && isMemoryEffectFree(op);
+}
+
+bool onlyReports(Operation *op) {
+  return isa<scf::IfOp>(op) &&
+         !op->walk([](StoreOp) { return WalkResult::interrupt(); }).wasInterrupted();
+}
+
+SmallVector<Operation *> opsInOrder(Operation *root) {
+  SmallVector<Operation *> ops;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op != root)
+      ops.push_back(op);
+  });
+  return ops;
+}
+
+DenseSet<StringAttr> statesStoredIn(Operation *root) {
+  DenseSet<StringAttr> states;
+  root->walk([&](StoreOp store) { states.insert(store.getStateAttr().getAttr()); });
+  return states;
+}
+
+void inheritName(Operation *from, Value to) {
+  Attribute name = from->getDiscardableAttr(letNameAttribute);
+  Operation *heir = to.getDefiningOp();
+  // Constants and loads are shared by formulas that have nothing to do with the name.
+  if (name && heir && heir->getNumOperands() > 0 && !heir->getDiscardableAttr(letNameAttribute))
+    heir->setDiscardableAttr(letNameAttribute, name);
+}
+
+void replaceOp(Operation *op, Value value) {
+  inheritName(op, value);
+  op->getResult(0).replaceAllUsesWith(value);
+  op->erase();
+}
+
+static bool isEmptyControlFlow(Operation *op) {
+  return isa<scf::IfOp, scf::ForOp>(op) && llvm::all_of(op->getRegions(), [](Region &region) {
+           return region.empty() || region.front().without_terminator().empty();
+         });
+}
+
+void eraseDeadOps(Operation *root) {
+  SmallVector<Operation *> ops = opsInOrder(root);
+  for (Operation *op : llvm::reverse(ops))
+    if (op->use_empty() && (isFormula(op) || isa<LoadOp>(op) || isEmptyControlFlow(op)))
+      op->erase();
+}
+
+void explain(Operation *op, const Twine &decision) {
+  if (op->getParentOfType<ModuleOp>()->hasAttr("fusion.explain"))
+    emitRemark(op->getLoc(), decision);
+}
+
+} // namespace fusion::field

@@ -1,0 +1,57 @@
+// Small queries and edits that several passes share.
+#pragma once
+
+#include "Dialect/Field/Field.h"
+
+namespace fusion::field {
+
+/// On an op: the name of the `let` whose value it gives.
+constexpr StringLiteral letNameAttribute = "fusion.name";
+
+/// The value of a constant bool (0 or 1) or int.
+std::optional<int64_t> constantInteger(Value value);
+std::optional<double> constantReal(Value value);
+
+/// The `field.map` of that kind which gives a value, or null.
+MapOp mapOfKind(Value value, MapKind kind);
+
+/// The operands of a tree of `logical_and`, each once.
+SmallVector<Value> andTerms(Value condition);
+
+/// Whether a term is an `interior` of constant widths. Nothing outside it is even evaluated.
+bool isGuard(Value term);
+
+/// The entry for an axis that `dims` is known to have.
+Dim dimAlong(ArrayRef<Dim> dims, StringAttr axis);
+
+/// The axes after a shift along one of them.
+Dims shiftedDims(ArrayRef<Dim> dims, StringAttr axis, int64_t halves);
+
+/// Whether the first and last points lie on the walls.
+bool touchesWalls(Dim dim, const SymbolTable &symbols);
+
+/// Whether an op only computes a value from its operands. Loads do not.
+bool isFormula(Operation *op);
+
+/// Whether this is an `scf.if` that changes no state and only records, prints or checks.
+bool onlyReports(Operation *op);
+
+/// The ops inside `root`, each before those that it holds and those that use it.
+SmallVector<Operation *> opsInOrder(Operation *root);
+
+/// The names of the states that are stored inside `root`.
+DenseSet<StringAttr> statesStoredIn(Operation *root);
+
+/// Gives `to` the name of the `let` that `from` gives, unless it has one.
+void inheritName(Operation *from, Value to);
+
+/// Replaces and erases an op that has one result.
+void replaceOp(Operation *op, Value value);
+
+/// Erases the formulas and loads that nothing uses, and control flow with nothing in it.
+void eraseDeadOps(Operation *root);
+
+/// Tells `fusionc explain` of a decision, if the module has the attribute `fusion.explain`.
+void explain(Operation *op, const Twine &decision);
+
+} // namespace fusion::field
