@@ -1,0 +1,107 @@
+"""Runs fusionc, compiled programs and the reference interpreter for the tests."""
+
+import contextlib
+import io
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from fusionc import toolchain
+from fusref.compare import compare_directories
+from fusref.program import Program
+
+TESTS = Path(__file__).resolve().parent
+ROOT = TESTS.parent
+EXAMPLES = ROOT / "examples"
+FUSIONC = ROOT / "build" / "bin" / "fusionc"
+
+RTOL, ATOL = 1e-9, 1e-12
+HUNG_AFTER_SECONDS = 300
+
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    # Tests run more ranks and threads than there are cores, so nothing may spin.
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMP_WAIT_POLICY": "passive",
+    # Looking for network adapters would take most of each launch.
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+}
+# Tiles of three points, shared among threads, so that small arrays have many seams.
+TINY_TILES = {"FUSION_SWEEP_TILE": "3"}
+
+
+def execute(*command, cwd=None, env=None):
+    """Runs a command to its end. A hang is an error, and leaves no process behind."""
+    with subprocess.Popen(
+        [str(word) for word in command],
+        cwd=cwd,
+        env=os.environ | ENVIRONMENT | (env or {}),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="surrogateescape",
+        start_new_session=True,
+    ) as process:
+        try:
+            output, errors = process.communicate(timeout=HUNG_AFTER_SECONDS)
+        except BaseException:
+            os.killpg(process.pid, signal.SIGTERM)  # mpirun passes this on to its ranks.
+            raise
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+
+def succeeded(done):
+    assert done.returncode == 0, f"{done.args} gave {done.returncode}:\n{done.stdout}{done.stderr}"
+    return done
+
+
+def fusionc(*arguments, cwd=None, env=None):
+    return execute(FUSIONC, *arguments, cwd=cwd, env=env)
+
+
+def compile_spec(spec, program, *options):
+    succeeded(fusionc("compile", spec, "-o", program, *options))
+    return program
+
+
+def launch(program, *arguments, ranks=1, threads=1, cwd=None, env=None):
+    """Starts a compiled program as a user would: directly, or under mpirun."""
+    mpirun = [toolchain.chosen().launcher(), "--quiet", "--oversubscribe", "--bind-to", "none"]
+    command = [*mpirun, "-n", ranks, program] if ranks > 1 else [program]
+    env = {"OMP_NUM_THREADS": str(threads)} | (env or {})
+    return execute(*command, *arguments, cwd=cwd, env=env)
+
+
+def interpret(spec, out, settings=()):
+    """Runs the reference interpreter, with `name=value` settings. Returns what it printed."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20_000))
+    with np.errstate(all="ignore"), contextlib.redirect_stdout(io.StringIO()) as printed:
+        Program(Path(spec), dict(setting.split("=", 1) for setting in settings)).run(Path(out))
+    return printed.getvalue()
+
+
+def differences(expected, found, rtol=RTOL, atol=ATOL):
+    """How the results in one folder fail to match those in another; empty if they match."""
+    with np.errstate(all="ignore"):
+        findings = list(compare_directories(expected, found, rtol, atol))
+    assert findings, f"{expected} holds no results"
+    return [finding.text for finding in findings if not finding.passed]
+
+
+def records(path, item):
+    with h5py.File(path) as file:
+        return file[item][()]
+
+
+def write_spec(folder, text, name="spec.fus"):
+    path = folder / name
+    path.write_text(text, encoding="utf-8")
+    return path

@@ -1,0 +1,48 @@
+"""Tries many random specs against the interpreter, and keeps those that fail as files."""
+
+import argparse
+import hashlib
+import secrets
+import sys
+from collections import Counter
+from pathlib import Path
+
+import hypothesis
+
+from cases import for_cases
+from judge import Unfit, describe, find_fault
+from shrink import shrink
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="scripts/campaign", description=__doc__)
+    add = parser.add_argument
+    add("--seed", type=int, default=secrets.randbelow(10**6), help="default: a new one")
+    add("--count", type=int, default=200, help="specs to try (default: 200)")
+    add("--shrink", type=float, default=120, metavar="SECONDS", help="for each failure (120)")
+    add("--keep", type=Path, default=Path("campaign.out"), metavar="DIR", help="(campaign.out)")
+    args = parser.parse_args()
+    print(f"seed {args.seed}", flush=True)
+    outcomes = Counter()
+
+    @for_cases(args.seed, args.count)
+    def attempt(case):
+        try:
+            fault = find_fault(case)
+        except Unfit:
+            hypothesis.reject()
+        outcomes["failed" if fault else "passed"] += 1
+        if fault:
+            path = args.keep / f"{fault.kind}-{hashlib.sha256(case.text.encode()).hexdigest()[:8]}.fus"
+            args.keep.mkdir(parents=True, exist_ok=True)
+            path.write_text(describe(case, fault))  # Kept even if shrinking is interrupted.
+            print(f"spec {outcomes.total()}: {path}", flush=True)
+            path.write_text(describe(*shrink(case, fault, args.shrink)))
+
+    attempt()
+    print(f"{outcomes['passed']} passed, {outcomes['failed']} failed")
+    return 1 if outcomes["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

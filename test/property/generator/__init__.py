@@ -1,0 +1,10 @@
+"""Writes random specs that are valid by construction.
+
+`model` says where a value may be read, and `formulas`, `statements` and `specs` build on it. To
+cover a new feature, register a function with `@formula_form` or `@statement_form`; it returns
+None wherever it does not apply.
+"""
+
+from .specs import Case, stencil_cases
+
+__all__ = ["Case", "stencil_cases"]

@@ -1,0 +1,87 @@
+"""Decides whether the compiler gets a case right, with the reference interpreter as the judge."""
+
+import re
+import tempfile
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+import harness
+from fusref.compare import datasets
+from fusref.errors import FusError
+
+LARGEST = 1e4  # Beyond this, the tolerance on a dataset would hide errors in its small values.
+NUDGE = 1e-13  # Some hundreds of roundings.
+
+
+class Unfit(Exception):
+    """The case proves nothing: it is invalid, blows up, or amplifies rounding."""
+
+
+class Fault(NamedTuple):
+    kind: str  # "compile", "run" or "wrong"
+    run: int  # Its place among the case's runs.
+    details: str
+
+
+def _nudged(text):
+    random = Random(0)
+
+    def nudge(match):
+        return repr(float(match[0]) * (1 + NUDGE * random.uniform(-1, 1)))
+
+    return re.sub(r"\b\d+\.\d+", nudge, text)
+
+
+def expectations(case, folder):
+    """The interpreter's results for each run. Raises `Unfit` if they could not be relied on."""
+    spec = harness.write_spec(folder, case.text)
+    nudged = harness.write_spec(folder, _nudged(case.text), "nudged.fus")
+    results = [folder / f"expected{number}" for number in range(len(case.runs))]
+    for run, expected in zip(case.runs, results, strict=True):
+        try:
+            harness.interpret(spec, expected, run.settings)
+            harness.interpret(nudged, folder / "nudged", run.settings)
+        except FusError as error:
+            raise Unfit(f"invalid: {error}") from None
+        arrays = [array for file in expected.glob("*.h5") for array in datasets(file).values()]
+        if not arrays or not all(np.all(np.abs(1.0 * array) < LARGEST) for array in arrays):
+            raise Unfit("blows up")
+        if harness.differences(expected, folder / "nudged", harness.RTOL / 10, harness.ATOL):
+            raise Unfit("amplifies rounding")
+    return spec, results
+
+
+def find_fault(case):
+    """The first way in which the compiled program fails, or None."""
+    with tempfile.TemporaryDirectory(prefix="fusionc-case-") as scratch:
+        folder = Path(scratch)
+        spec, results = expectations(case, folder)
+        done = harness.fusionc("compile", spec, "-o", folder / "program", *case.options)
+        if done.returncode:
+            return Fault("compile", 0, done.stderr)
+        for number, (run, expected) in enumerate(zip(case.runs, results, strict=True)):
+            found = folder / f"found{number}"
+            done = harness.launch(
+                *(folder / "program", *run.settings, "--out", found),
+                ranks=run.ranks,
+                threads=run.threads,
+                env=harness.TINY_TILES if run.tiny_tiles else {},
+            )
+            if done.returncode:
+                return Fault("run", number, f"exit status {done.returncode}\n{done.stderr}")
+            if wrong := harness.differences(expected, found):
+                return Fault("wrong", number, "\n".join(wrong))
+    return None
+
+
+def describe(case, fault):
+    """The spec, under comments that say what went wrong and how to see it again."""
+    run = case.runs[fault.run]
+    tiles = [f"{name}={value}" for name, value in harness.TINY_TILES.items() if run.tiny_tiles]
+    launch = ["-n", str(run.ranks), "-j", str(run.threads), *run.settings]
+    command = " ".join([*tiles, "fusionc run SPEC", *case.options, *launch])
+    comments = [command, *fault.details.splitlines()[:12]]
+    return "".join(f"# {line}\n" for line in comments) + case.text
