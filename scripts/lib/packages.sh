@@ -11,7 +11,7 @@ debian_packages=(
   antlr4 libantlr4-runtime-dev libutf8proc-dev
   libopenmpi-dev openmpi-bin libhdf5-openmpi-dev
   libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev
-  libgtest-dev clang-format-22 clang-tidy-22 shellcheck
+  libgtest-dev clang-format-22 clang-tidy-22 shellcheck time
 )
 
 say() { echo "setup: $*"; }

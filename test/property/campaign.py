@@ -33,7 +33,9 @@ def main():
             hypothesis.reject()
         outcomes["failed" if fault else "passed"] += 1
         if fault:
-            path = args.keep / f"{fault.kind}-{hashlib.sha256(case.text.encode()).hexdigest()[:8]}.fus"
+            path = (
+                args.keep / f"{fault.kind}-{hashlib.sha256(case.text.encode()).hexdigest()[:8]}.fus"
+            )
             args.keep.mkdir(parents=True, exist_ok=True)
             path.write_text(describe(case, fault))  # Kept even if shrinking is interrupted.
             print(f"spec {outcomes.total()}: {path}", flush=True)

@@ -1,6 +1,8 @@
 """The command line."""
 
 import argparse
+import contextlib
+import math
 import os
 import signal
 import sys
@@ -24,6 +26,13 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number, 1 or more, not '{text}'")
     return int(text)
+
+
+def _tolerance(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"expected a number, 0 or more, not '{text}'")
 
 
 def _definition(text: str) -> str:
@@ -102,6 +111,15 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     parser = command("explain", "say, line by line, what the optimiser did")
     parser.set_defaults(act=commands.explain)
     _add_build_options(parser)
+
+    parser = command("verify", "compare -O0 on one rank with the optimised program on several")
+    parser.set_defaults(act=commands.verify)
+    _add_build_options(parser)
+    _add_launch_options(parser, 3, ["--params"])
+    add = parser.add_argument
+    add("--split", metavar=PROGRAM_OPTIONS["--split"][0], help="the optimised run's process grid")
+    add("--rtol", type=_tolerance, default=1e-9, help="of a record's largest value (default: 1e-9)")
+    add("--atol", type=_tolerance, default=1e-12, help="always allowed (default: 1e-12)")
     return top, choice.choices
 
 
@@ -109,6 +127,8 @@ def parse(words: list[str]) -> argparse.Namespace:
     top, parsers = _parsers()
     args, rest = top.parse_known_args(words)
     parser = parsers[args.command]
+    if args.command == "verify" and (options := [word for word in rest if word.startswith("-")]):
+        parser.error(f"unknown option '{options[0]}'")
     if "for_program" in args:
         args.for_program = [*args.for_program, *rest]
     elif rest:

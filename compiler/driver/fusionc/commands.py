@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import tempfile
 from argparse import Namespace
 from pathlib import Path
 
@@ -74,3 +75,25 @@ def explain(args: Namespace) -> int:
     module = stages.import_spec(args.spec, options.defines)
     print(report(stages.remarks(module, options, build.target_of(options, toolchain.chosen()))))
     return 0
+
+
+def verify(args: Namespace) -> int:
+    from .differences import Tolerance
+    from .verify import Trial, verify
+
+    options = _options(args)
+    module = stages.import_spec(args.spec, options.defines)
+    with tempfile.TemporaryDirectory(prefix="fusionc-verify-") as scratch:
+        trial = Trial(
+            module=module,
+            name=args.spec.stem,
+            options=options,
+            tools=toolchain.chosen(),
+            arguments=args.for_program,
+            split=["--split", args.split] if args.split else [],
+            ranks=args.ranks,
+            threads=args.threads,
+            tolerance=Tolerance(args.rtol, args.atol),
+            scratch=Path(scratch),
+        )
+        return verify(trial)

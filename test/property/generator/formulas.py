@@ -97,7 +97,9 @@ def _read(scope, source, site):
     shifts, absent = [], []
     for axis, has in source.site.items():
         sizes = _shift_sizes(scope, axis) if axis in site else {}
-        fitting = {n: weight for n, weight in sizes.items() if has.covers(axis.moved(site[axis], n))}
+        fitting = {
+            n: weight for n, weight in sizes.items() if has.covers(axis.moved(site[axis], n))
+        }
         if not fitting or ("picks" in scope.features and scope.chance(0.05)):
             absent.append(axis)
         elif half_steps := scope.weighted(fitting):
@@ -181,7 +183,9 @@ def region(scope, type, site, depth):
     if not axes:
         return None
     axis, other = scope.one_of(*axes), scope.one_of(*axes)
-    inside = f"interior({listed(scope.some(axes))}{scope.one_of('', ', width: 2', ', width: width')})"
+    inside = (
+        f"interior({listed(scope.some(axes))}{scope.one_of('', ', width: 2', ', width: width')})"
+    )
     return scope.one_of(
         inside,
         f"(not {inside})",

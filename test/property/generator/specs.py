@@ -87,7 +87,11 @@ def _rule(scope, type, axis, site):
 
 def _field(scope, axes):
     """A field, and the lines that declare it and its rules."""
-    types = {REAL: 6, COMPLEX: 3 * ("complex" in scope.features), INT: 3 * ("ints" in scope.features)}
+    types = {
+        REAL: 6,
+        COMPLEX: 3 * ("complex" in scope.features),
+        INT: 3 * ("ints" in scope.features),
+    }
     name, type = scope.fresh("u"), scope.weighted(types)
     staggered = 0.4 * ("staggering" in scope.features)
     points = {axis: axis.points(axis.uniform and scope.chance(staggered)) for axis in axes}
@@ -186,7 +190,7 @@ def write_case(random):
     axes = _axes(scope)
     scope = scope.but(axes=tuple(axes))
     lines = [f"param {name} = {size}" for name, size in _sizes(scope, tiny=False).items()]
-    lines += ["param steps = 3; param width = 1; param flag = true; param model = \"a\""]
+    lines += ['param steps = 3; param width = 1; param flag = true; param model = "a"']
     lines += ["param alpha = 0.7; param beta = alpha/2; param table = [0.3, -0.6, 0.8]"]
     lines += braced("grid g", axes.values())
     for _ in range(scope.one_of(0, 1, 1, 1, 2)):

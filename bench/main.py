@@ -1,0 +1,100 @@
+"""Measures fusionc beside its peers, one after the other, and prints the ratios."""
+
+import argparse
+import fcntl
+import json
+import math
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import ours
+import theirs
+from cases import CASES, LIMITS_FULL, LIMITS_SMALL, Case, Params
+from processes import settings
+
+Figures = dict[str, Any]
+MEASURES = ("speed", "memory", "first")
+
+
+def speed(case: Case, params: Params, threads: int, ranks: int, scratch: Path) -> Figures:
+    peers: Figures = {}
+    for peer in case.peers:
+        peers |= theirs.speed(peer, params, threads * ranks, scratch)
+    times, check = ours.speed(case, params, threads, ranks, scratch)
+    best = min(times)
+    print(f"  fusionc       {1e3 * best:9.3f} ms a step   slowest run +{max(times) / best - 1:.0%}")
+    for name, peer in peers.items():
+        if not math.isclose(peer["check"], check, rel_tol=1e-9):
+            sys.exit(f"error: {name} gives {peer['check']}, but fusionc gives {check}")
+        peer["ratio"] = peer["seconds_per_step"] / best
+        print(
+            f"  {name:13} {1e3 * peer['seconds_per_step']:9.3f} ms a step   "
+            f"fusionc is {peer['ratio']:.2f} times as fast"
+        )
+    return {"seconds_per_step": best, "runs": times, "check": check, "peers": peers}
+
+
+def memory(case: Case, params: Params, threads: int, scratch: Path) -> Figures:
+    peak, fields = ours.peak_bytes(case, params, threads, scratch), 8 * case.field_points(params)
+    print(f"  peak memory   {peak / 1e6:9.1f} MB          {peak / fields:.3f} times the fields")
+    return {"peak_bytes": peak, "field_bytes": fields}
+
+
+def first_result(case: Case, threads: int, scratch: Path) -> Figures:
+    empty = Path(tempfile.mkdtemp(dir=scratch))
+    cold, warm = ours.first_result_seconds(case, threads, empty)
+    devito = theirs.first_result_seconds(case.devito, case.small, threads, empty)
+    print(f"  first result  {cold:9.2f} s           devito {devito:.2f} s; run again {warm:.2f} s")
+    return {"cold_seconds": cold, "warm_seconds": warm, "devito_cold_seconds": devito}
+
+
+def measure(name: str, threads: int, args: argparse.Namespace, scratch: Path) -> Figures:
+    figures: Figures = {"case": name, "threads": threads, "ranks": args.ranks}
+    if name == "limits":
+        params = LIMITS_SMALL if args.small else LIMITS_FULL
+        found = theirs.speed("limits.cpp", params, threads * args.ranks, scratch)
+        rates = f"triad {found['triad']['GB_per_s']} GB/s, {found['fma']['GFlop_per_s']} GFlop/s"
+        print(f"limits threads={threads * args.ranks}\n  {rates}")
+        return figures | found
+    case = CASES[name]
+    params = figures["params"] = case.small if args.small else case.full
+    print(f"{name} {' '.join(settings(params))} ranks={args.ranks} threads={threads}")
+    if "speed" in args.only:
+        figures |= speed(case, params, threads, args.ranks, scratch)
+    if "memory" in args.only:
+        figures |= memory(case, params, threads, scratch)
+    if "first" in args.only:
+        figures |= first_result(case, threads, scratch)
+    return figures
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    add = parser.add_argument
+    add("case", choices=[*CASES, "limits", "all"], nargs="?", default="all")
+    add("--threads", type=positive, nargs="+", default=[1], metavar="N", help="each in turn")
+    add("--ranks", type=positive, default=1, metavar="N", help="peers get as many threads in all")
+    add("--small", action="store_true", help="use the specs' default sizes")
+    add("--only", choices=MEASURES, nargs="+", default=MEASURES, help="what to measure")
+    add("--json", type=Path, metavar="FILE", help="write the figures there too")
+    args = parser.parse_args()
+
+    names = [*CASES, "limits"] if args.case == "all" else [args.case]
+    theirs.CACHE.mkdir(parents=True, exist_ok=True)
+    with (theirs.CACHE / "lock").open("w") as lock, tempfile.TemporaryDirectory() as scratch:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Two at once would spoil each other's timings.
+        results = [measure(name, n, args, Path(scratch)) for name in names for n in args.threads]
+    if args.json:
+        args.json.write_text(json.dumps(results, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()
