@@ -101,6 +101,10 @@ def records(path, item):
         return file[item][()]
 
 
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 def write_spec(folder, text, name="spec.fus"):
     path = folder / name
     path.write_text(text, encoding="utf-8")

@@ -42,7 +42,7 @@ def _formula_cuts(text):
             yield before + replacement + after
 
 
-def shrink(case, fault, seconds):
+def shrink(case, fault, seconds, judge=find_fault):
     """A smaller case with the same kind of fault: the smallest found in the time given."""
     deadline = time.monotonic() + seconds
     case, fault = case._replace(runs=(case.runs[fault.run],)), fault._replace(run=0)
@@ -51,7 +51,7 @@ def shrink(case, fault, seconds):
         while time.monotonic() < deadline and (texts := list(cuts(case.text))[tried:]):
             smaller = case._replace(text=texts[0])
             try:
-                found = find_fault(smaller)
+                found = judge(smaller)
             except Unfit:
                 found = None
             if found and found.kind == fault.kind:

@@ -5,6 +5,6 @@ cover a new feature, register a function with `@formula_form` or `@statement_for
 None wherever it does not apply.
 """
 
-from .specs import Case, stencil_cases
+from .specs import Case, Run, stencil_cases
 
-__all__ = ["Case", "stencil_cases"]
+__all__ = ["Case", "Run", "stencil_cases"]

@@ -248,7 +248,8 @@ def conversion(scope, type, site, depth):
 @formula_form(NUMBERS, 3, "masks")
 def choice(scope, type, site, depth):
     condition = formula(scope, BOOL, site, 1)
-    return f"(if {condition} then {formula(scope, type, site, depth)} else {formula(scope, type, site, 0)})"
+    chosen, other = formula(scope, type, site, depth), formula(scope, type, site, 0)
+    return f"(if {condition} then {chosen} else {other})"
 
 
 @formula_form([INT, REAL], 1.5, "faults")

@@ -1,0 +1,82 @@
+"""Whatever a spec's names, comments, messages and paths hold, it stays text."""
+
+from pathlib import Path
+
+import h5py
+import pytest
+
+from harness import (
+    compile_spec,
+    differences,
+    fusionc,
+    interpret,
+    launch,
+    records,
+    succeeded,
+    write_spec,
+)
+
+AWKWARD = "*/ /* %s %n {} {{ 7*7 }} {% raw %} ??/ $(touch made) `touch made` \\x41 é 波"
+
+
+def test_comments_and_messages_stay_text(tmp_path):
+    text = f"""\
+# {AWKWARD} ")" \\
+param label = "{AWKWARD}"  # {AWKWARD} "); \\
+param ok = true
+check ok, "{AWKWARD}"
+grid g {{ x = periodic(0, 1, 8) }}
+field u[x] = x  # {AWKWARD} \\
+run(dt: 1, steps: 1) {{
+  u = 2*u  # {AWKWARD} \\
+  print label, "{AWKWARD}"
+}}
+output result {{ u }}
+"""
+    spec = write_spec(tmp_path, text)
+    printed = interpret(spec, tmp_path / "expected")
+    program = compile_spec(spec, tmp_path / "program")
+    assert printed.count(AWKWARD) == 2
+    assert printed in succeeded(launch(program)).stdout
+    assert differences(tmp_path / "expected", tmp_path / "spec.out") == []
+    assert succeeded(launch(program, "--help")).stdout.count(AWKWARD) == 3
+    assert AWKWARD in launch(program, "ok=false", "--out", "other").stderr
+    with h5py.File("spec.out/result.h5") as file:
+        assert text in [value for value in file.attrs.values() if isinstance(value, str)]
+    assert not Path("made").exists()
+
+
+def test_names_that_mean_something_in_cpp(tmp_path):
+    text = """\
+param int = 3; param NULL = 0.5; param context = 2; param errno = 1.5; param θ = 0.25
+grid namespace { for = periodic(0, 1, 6); double = nodes(0, 1, 5) }
+field class[for, double] = sin(2*pi*for) + double*NULL
+field main[for] = θ*for; field std = errno; field ψ[for] = 1; field φ[for] = 2; field __LINE__ = 1
+pipeline delete(this) { this += class[for+1, double+0]*context }
+run(dt: 0.1, steps: int) {
+  let fusion = main[for-1]*std
+  delete(class)
+  main = fusion + ψ;  ψ = φ*__LINE__ + main;  φ += ψ[for+1]
+}
+output template { class, main, ψ, φ, EOF = sum(class, namespace) }
+"""
+    spec = write_spec(tmp_path, text)
+    interpret(spec, tmp_path / "expected")
+    succeeded(fusionc("run", spec, "-n", "2"))
+    assert differences(tmp_path / "expected", tmp_path / "spec.out") == []
+
+
+@pytest.mark.parametrize("stem", ["-a \"b\" 'c' $(touch made) \\ %s é", "@new\nline"])
+def test_any_file_name(stem, tmp_path):
+    text = "grid g { x = periodic(0, 1, 4) }\nfield u[x] = 3\nrun(dt: 1, steps: 1) { u += x }\n"
+    write_spec(tmp_path, text + "output result { u }\n", f"{stem}.fus")
+    succeeded(fusionc("run", f"./{stem}.fus", "-n", "2"))
+    assert list(records(f"{stem}.out/result.h5", "u")[0]) == [3, 3.25, 3.5, 3.75]
+    assert not Path("made").exists()
+
+
+def test_a_spec_saved_on_windows(tmp_path):
+    text = "# A ramp.\nparam N = 4\t# points\ngrid g { x = range(N) }\noutput result { u = 2*x }"
+    Path("spec.fus").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    succeeded(fusionc("run", "spec.fus"))
+    assert list(records("spec.out/result.h5", "u")[0]) == [0, 2, 4, 6]

@@ -1,0 +1,47 @@
+"""Random specs mean the same to the compiler as to the interpreter. `scripts/campaign` tries more."""
+
+import hypothesis
+import pytest
+
+from cases import for_cases
+from generator import Case, Run
+from judge import Fault, Unfit, describe, expectations, find_fault
+from shrink import shrink
+
+SEEDS, SPECS_A_SEED = range(8), 4
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_compiled_programs_match_the_interpreter(seed):
+    @for_cases(seed, SPECS_A_SEED)
+    def check(case):
+        try:
+            fault = find_fault(case)
+        except Unfit:
+            hypothesis.reject()
+        assert not fault, describe(case, fault)
+
+    check()
+
+
+def test_generated_specs_are_valid_and_most_are_fit_to_judge(tmp_path_factory):
+    reasons = []
+
+    @for_cases(seed=100, count=40)
+    def note(case):
+        try:
+            expectations(case, tmp_path_factory.mktemp("case"))
+        except Unfit as unfit:
+            reasons.append(str(unfit))
+
+    note()
+    assert [reason for reason in reasons if reason.startswith("invalid")] == []
+    assert len(reasons) <= 10
+
+
+def test_a_failure_shrinks_to_its_cause():
+    fault = Fault("wrong", 0, "")
+    text = "field u = 1\nrun(dt: 1, steps: 2) {\n  u += 1\n  u = cos(u) + tanh(u)\n}\n"
+    case = Case(text, (), (Run((), 1, 1, tiny_tiles=False),))
+    smaller, _ = shrink(case, fault, 60, lambda case: fault if "tanh" in case.text else None)
+    assert smaller.text.split() == ["u", "=", "1", "+", "tanh(u)"]
