@@ -33,3 +33,4 @@ dependencies:
   - gtest
   - clang-tools=22
   - shellcheck
+  - time

@@ -60,8 +60,8 @@ use_conda() {
     mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' environment.yml)
     [[ -d $prefix/conda-meta ]] && action=install
     say "installing conda-forge's packages into $prefix: ${packages[*]}"
-    "$conda" "$action" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-      "${packages[@]}"
+    "$conda" "$action" --yes --prefix "$prefix" --override-channels --channel conda-forge \
+      "${packages[@]}" || fail "conda-forge's packages cannot be installed"
     cp environment.yml "$stamp"
   fi
   system_bin=$prefix/bin llvm_bin=$prefix/bin

@@ -10,6 +10,7 @@ from pathlib import Path
 import hypothesis
 
 from cases import for_cases
+from generator import write_input
 from judge import Unfit, describe, find_fault
 from shrink import shrink
 
@@ -37,6 +38,7 @@ def main():
                 args.keep / f"{fault.kind}-{hashlib.sha256(case.text.encode()).hexdigest()[:8]}.fus"
             )
             args.keep.mkdir(parents=True, exist_ok=True)
+            write_input(args.keep)
             path.write_text(describe(case, fault))  # Kept even if shrinking is interrupted.
             print(f"spec {outcomes.total()}: {path}", flush=True)
             path.write_text(describe(*shrink(case, fault, args.shrink)))

@@ -1,5 +1,6 @@
 """Decides whether the compiler gets a case right, with the reference interpreter as the judge."""
 
+import contextlib
 import re
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 import harness
 from fusref.compare import datasets
 from fusref.errors import FusError
+from generator import write_input
 
 LARGEST = 1e4  # Beyond this, the tolerance on a dataset would hide errors in its small values.
 NUDGE = 1e-13  # Some hundreds of roundings.
@@ -36,14 +38,17 @@ def _nudged(text):
 
 
 def expectations(case, folder):
-    """The interpreter's results for each run. Raises `Unfit` if they could not be relied on."""
+    """The interpreter's folder and text for each run. Raises `Unfit` if they are unreliable."""
     spec = harness.write_spec(folder, case.text)
     nudged = harness.write_spec(folder, _nudged(case.text), "nudged.fus")
-    results = [folder / f"expected{number}" for number in range(len(case.runs))]
-    for run, expected in zip(case.runs, results, strict=True):
+    write_input(folder)
+    results = []
+    for number, run in enumerate(case.runs):
+        expected = folder / f"expected{number}"
         try:
-            harness.interpret(spec, expected, run.settings)
-            harness.interpret(nudged, folder / "nudged", run.settings)
+            with contextlib.chdir(folder):
+                results.append((expected, harness.interpret(spec, expected, run.settings)))
+                harness.interpret(nudged, folder / "nudged", run.settings)
         except FusError as error:
             raise Unfit(f"invalid: {error}") from None
         arrays = [array for file in expected.glob("*.h5") for array in datasets(file).values()]
@@ -62,18 +67,22 @@ def find_fault(case):
         done = harness.fusionc("compile", spec, "-o", folder / "program", *case.options)
         if done.returncode:
             return Fault("compile", 0, done.stderr)
-        for number, (run, expected) in enumerate(zip(case.runs, results, strict=True)):
+        for number, (run, (expected, printed)) in enumerate(zip(case.runs, results, strict=True)):
             found = folder / f"found{number}"
             done = harness.launch(
                 *(folder / "program", *run.settings, "--out", found),
                 ranks=run.ranks,
                 threads=run.threads,
+                cwd=folder,
                 env=harness.TINY_TILES if run.tiny_tiles else {},
             )
             if done.returncode:
                 return Fault("run", number, f"exit status {done.returncode}\n{done.stderr}")
             if wrong := harness.differences(expected, found):
                 return Fault("wrong", number, "\n".join(wrong))
+            notes = "".join(re.findall(r"^note .*\n", done.stdout, re.MULTILINE))
+            if notes != printed:
+                return Fault("wrong", number, f"printed {notes!r}, expected {printed!r}")
     return None
 
 

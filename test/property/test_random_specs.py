@@ -1,4 +1,4 @@
-"""Random specs mean the same to the compiler as to the interpreter. `scripts/campaign` tries more."""
+"""The compiler and the interpreter agree on random specs. `scripts/campaign` tries more."""
 
 import hypothesis
 import pytest

@@ -5,6 +5,7 @@ cover a new feature, register a function with `@formula_form` or `@statement_for
 None wherever it does not apply.
 """
 
+from .inputs import write_input
 from .specs import Case, Run, stencil_cases
 
-__all__ = ["Case", "Run", "stencil_cases"]
+__all__ = ["Case", "Run", "stencil_cases", "write_input"]

@@ -5,6 +5,7 @@ Each is of order one in size, and is written so that any operator or bracket may
 
 from collections import defaultdict
 
+from .inputs import TABLE_SCALES
 from .model import Form, Type, apply_a_form, inner_axes, listed
 
 BOOL, INT, REAL, COMPLEX = Type
@@ -177,6 +178,22 @@ def noise(scope, type, site, depth):
     return f"noise({seed}, {listed(scope.some(axes, 4))})"
 
 
+@formula_form([REAL], 1.5, "tables")
+def table(scope, type, site, depth):
+    """Past an end, no value comes from a file."""
+    if len(inner_axes(site)) < len(site):
+        return None
+    positions = [f"{scale}: {formula(scope, REAL, site, 0)}" for scale in TABLE_SCALES]
+    scope.random.shuffle(positions)
+    return f'read(input, "table", {listed(positions)})'
+
+
+@formula_form([INT, REAL], 1, "tables")
+def list_item(scope, type, site, depth):
+    items = "[2, -1, 0]" if type == INT else scope.one_of("table", f"[{scope.number()}, -0.4, 1]")
+    return f"pick({items}, {formula(scope, INT, site, 0)} % 3)"
+
+
 @formula_form([BOOL], 8, leaf=True)
 def region(scope, type, site, depth):
     axes = [axis for axis, reach in site.items() if axis.extends or reach.inside]
@@ -238,7 +255,11 @@ def function(scope, type, site, depth):
 def conversion(scope, type, site, depth):
     options = {
         INT: [(REAL, "{}(3*sin({}) + 0.1237)", "floor ceil round"), (BOOL, "({}*{})", "1 2")],
-        REAL: [(COMPLEX, "{}({})", "real imag abs"), (INT, "({1}/{0})", "3 4")],
+        REAL: [
+            (COMPLEX, "{}({})", "real imag abs"),
+            (INT, "({1}/{0})", "3 4"),
+            (COMPLEX, "{}(2 + 1i*abs({}))", "arg"),
+        ],
         COMPLEX: [(REAL, "{}(1i*sin({}))", "exp cos")],
     }
     inner, pattern, words = scope.one_of(*options[type])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hypothesis import strategies
 
 from .formulas import bracket, formula
+from .inputs import INPUT_FILE
 from .model import Axis, Field, Pipeline, Reach, Scope, Source, Type, listed
 from .statements import braced, site_to_share, statements, value_for
 
@@ -16,7 +17,7 @@ FEATURES = {
     **{"staggering": 0.6, "guards": 0.6, "masks": 0.6, "lets": 0.6, "wide": 0.3, "live_rules": 0.5},
     **{"functions": 0.4, "noise": 0.3, "faults": 0.2, "complex": 0.3, "ints": 0.3},
     **{"picks": 0.4, "gathers": 0.3, "reductions": 0.45, "scans": 0.15, "odd_axes": 0.35},
-    **{"control": 0.35, "time": 0.35, "pipelines": 0.2, "definitions": 0.3},
+    **{"control": 0.35, "time": 0.35, "pipelines": 0.2, "definitions": 0.3, "tables": 0.2},
 }
 AXIS_NAMES = "xyzvwrsq"
 MOST_POINTS = 5000
@@ -192,6 +193,7 @@ def write_case(random):
     lines = [f"param {name} = {size}" for name, size in _sizes(scope, tiny=False).items()]
     lines += ['param steps = 3; param width = 1; param flag = true; param model = "a"']
     lines += ["param alpha = 0.7; param beta = alpha/2; param table = [0.3, -0.6, 0.8]"]
+    lines += [f'param input = "{INPUT_FILE}"']
     lines += braced("grid g", axes.values())
     for _ in range(scope.one_of(0, 1, 1, 1, 2)):
         lines.append(f"decompose {scope.fresh('d')}{bracket(scope.some(scope.axes, 3))}")

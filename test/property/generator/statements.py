@@ -135,6 +135,14 @@ def stop(scope, depth):
     return (["if step == 2 { stop }"], scope) if "dt" in scope.scalars else None
 
 
+@statement_form(0.7, "control")
+def report(scope, depth):
+    """Only ints and bools are printed, since the digits of reals depend on rounding."""
+    number, truth = formula(scope, INT, {}, 1), formula(scope, BOOL, {}, 1)
+    check = f'check abs({formula(scope, REAL, {}, 1)}) < 1e9, "out of bounds"'
+    return [scope.one_of(f'print "note", {number}, {truth}', check)], scope
+
+
 @statement_form(1.5, "time")
 def at(scope, depth):
     time = scope.one_of(f"t + {scope.number()}", "t/2", formula(scope, REAL, {}, 1))
