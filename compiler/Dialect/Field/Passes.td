@@ -186,6 +186,17 @@ def ExpandPowers : Field_Pass<"expand-powers"> {
   }];
 }
 
+def FactorScalars : Field_Pass<"factor-scalars"> {
+  let summary = "Pulls scalar factors out of shifts and sums";
+  let description = [{
+    Assumes that locations have been resolved and equal formulas merged. In real or complex arrays
+    that vary in a loop, a multiplication or division by a scalar moves past the shifts that are its
+    only users, and past a sum whose terms both have it.
+
+    With `m = u/h`, `m[x+1] - m[x-1]` becomes `(u[x+1] - u[x-1])/h`.
+  }];
+}
+
 def UseReciprocals : Field_Pass<"use-reciprocals"> {
   let summary = "Regroups products and quotients so that less is done at each point of each step";
   let description = [{
@@ -198,14 +209,25 @@ def UseReciprocals : Field_Pass<"use-reciprocals"> {
   }];
 }
 
+def DistributeFactors : Field_Pass<"distribute-factors"> {
+  let summary = "Moves the factor of a sum into the coefficients of its terms";
+  let description = [{
+    Assumes that `use-reciprocals` has run. Acts on real arrays that vary in a loop, if every term
+    has a coefficient and each new coefficient still lacks an axis. That saves one multiplication.
+
+    `dt*(a*u - b*v)` becomes `(dt*a)*u - (dt*b)*v`.
+  }];
+}
+
 def FormFmas : Field_Pass<"form-fmas"> {
   let summary = "Contracts multiplications and additions into fused multiply-adds";
   let description = [{
     Assumes that locations have been resolved and equal formulas merged. Acts on real arrays that
-    vary in a loop, where the product has no other use, and has the axes of the sum and varies as
-    often.
+    vary in a loop, where the product has the axes of the sum and varies as often. The product must
+    have no other use, unless it only scales an array and only such sums use it. A bracket that
+    holds nothing but products is added term by term.
 
-    `u - dt*v` becomes `fma(-dt, v, u)`.
+    `u - (a*v + b*w)` becomes `fma(-b, w, fma(-a, v, u))`.
   }];
 }
 

@@ -14,10 +14,21 @@ public:
   /// one that is the same on every pass of every loop around it.
   unsigned levelOf(Value value) const { return levels.lookup(value); }
 
+  /// Whether a value is an array that is computed anew on each pass of some loop.
+  bool isSweptInLoop(Value value) const { return !dimsOf(value).empty() && levelOf(value) > 0; }
+
   /// Whether two ops stand in one block with no statement between them. Moving work from one to
   /// the other then cannot make a value outlive a store to what it reads.
   bool areAdjacent(Operation *first, Operation *second) const {
     return stretches.lookup(first) == stretches.lookup(second);
+  }
+
+  /// Whether two formulas are adjacent, and are computed at the same points and as often.
+  bool runsWith(Operation *first, Operation *second) const {
+    Value one = first->getResult(0);
+    Value other = second->getResult(0);
+    return dimsOf(one) == dimsOf(other) && levelOf(one) == levelOf(other) &&
+           areAdjacent(first, second);
   }
 
 private:

@@ -42,12 +42,15 @@ void addOptimizations(OpPassManager &pm, bool fma) {
   // is rounded or compared, and whether anything else needs it.
   pm.addPass(createCleanUp());
   pm.addPass(createExpandPowers());
+  // This leaves the scalars of nested operators side by side, for the next pass to group.
+  pm.addPass(createFactorScalars());
   pm.addPass(createUseReciprocals());
-  if (fma) {
-    // Reciprocals make new products, and a product with two uses should stay one.
-    pm.addPass(createCleanUp());
+  // Reciprocals make new products, and a product with two uses should stay one.
+  pm.addPass(createCleanUp());
+  pm.addPass(createDistributeFactors());
+  // Last, since the passes above do not look into a fused operation.
+  if (fma)
     pm.addPass(createFormFmas());
-  }
   // The factors that those passes grouped or negated are new invariants.
   pm.addPass(createSimplify());
   pm.addPass(createHoistInvariants());

@@ -24,6 +24,11 @@ MapOp mapOfKind(Value value, MapKind kind) {
   return map && map.getKind() == kind ? map : MapOp();
 }
 
+MapOp sumOf(Value value) {
+  MapOp addition = mapOfKind(value, MapKind::add);
+  return addition ? addition : mapOfKind(value, MapKind::sub);
+}
+
 SmallVector<Value> andTerms(Value condition) {
   SmallVector<Value> terms;
   SmallVector<Value> pending{condition};

@@ -111,7 +111,7 @@ private:
 
   bool isInnerNode(MapOp map) const {
     return map && llvm::is_contained({MapKind::mul, MapKind::div, MapKind::neg}, map.getKind()) &&
-           map->hasOneUse() && isHot(map) && invariance.areAdjacent(map, root);
+           map->hasOneUse() && invariance.runsWith(map, root);
   }
 
   void addFactor(Value value, bool divides) {
@@ -164,8 +164,7 @@ struct UseReciprocals : impl::UseReciprocalsBase<UseReciprocals> {
     SmallVector<MapOp> candidates;
     getOperation().walk([&](MapOp map) {
       if ((map.getKind() == MapKind::mul || map.getKind() == MapKind::div) &&
-          isa<ArrayType>(map.getType()) && !elementOf(map.getResult()).isInteger() &&
-          invariance.levelOf(map) > 0)
+          !elementOf(map.getResult()).isInteger() && invariance.isSweptInLoop(map))
         candidates.push_back(map);
     });
 

@@ -1,0 +1,63 @@
+// Moves the factor of a sum into the coefficients that its terms have anyway.
+#include "Dialect/Field/Passes.h"
+#include "Dialect/Field/Transforms/FormulaBuilder.h"
+#include "Dialect/Field/Transforms/Sensitivity.h"
+#include "Dialect/Field/Transforms/SumOfProducts.h"
+#include "Dialect/Field/Transforms/Support.h"
+
+namespace fusion::field {
+
+#define GEN_PASS_DEF_DISTRIBUTEFACTORS
+#include "Dialect/Field/Passes.h.inc"
+
+namespace {
+
+/// The operand of a product that can take in `factor` and still lack an axis, or null.
+OpOperand *coefficientOf(MapOp product, Value factor) {
+  for (OpOperand &operand : product->getOpOperands())
+    if (std::optional<Dims> dims = merge(dimsOf(operand.get()), dimsOf(factor));
+        dims && dims->size() < dimsOf(product.getResult()).size())
+      return &operand;
+  return nullptr;
+}
+
+bool distribute(MapOp root, Value factor, Value sum, const Invariance &invariance) {
+  std::optional<SumOfProducts> match = matchSumOfProducts(sum, root, invariance);
+  if (!match)
+    return false;
+  auto coefficients = llvm::map_to_vector(
+      match->terms, [&](SumOfProducts::Term term) { return coefficientOf(term.product, factor); });
+  if (llvm::is_contained(coefficients, nullptr))
+    return false;
+  // The factor may be defined after the terms.
+  for (MapOp node : llvm::reverse(match->nodes))
+    node->moveBefore(root);
+  for (OpOperand *coefficient : coefficients) {
+    FormulaBuilder builder(coefficient->getOwner());
+    coefficient->set(builder.map(MapKind::mul, {factor, coefficient->get()}));
+  }
+  // These no longer give the values that the user named.
+  for (MapOp node : match->nodes)
+    node->removeDiscardableAttr(letNameAttribute);
+  replaceOp(root, sum);
+  return true;
+}
+
+struct DistributeFactors : impl::DistributeFactorsBase<DistributeFactors> {
+  void runOnOperation() override {
+    Invariance invariance(getOperation());
+    DenseSet<Value> sensitive = findSensitiveValues(getOperation());
+    getOperation().walk([&](MapOp map) {
+      if (map.getKind() != MapKind::mul || !elementOf(map.getResult()).isF64() ||
+          !invariance.isSweptInLoop(map) || sensitive.contains(map))
+        return;
+      Value left = map.getInputs()[0];
+      Value right = map.getInputs()[1];
+      if (!distribute(map, left, right, invariance))
+        distribute(map, right, left, invariance);
+    });
+  }
+};
+
+} // namespace
+} // namespace fusion::field
