@@ -104,7 +104,7 @@ def CleanUp : Field_Pass<"clean-up"> {
     `forward-loads`. In a loop's branch that only reports, an array of two or more axes is merged
     with one from before the loop only if the rest of the loop uses that one too.
 
-    `a = u + v;  b = u + v;  store @w = a*b` becomes `a = u + v;  store @w = a*a`.
+    `a = u + v;  b = v + u;  store @w = a*b` becomes `a = u + v;  store @w = a*a`.
   }];
   let options = [Option<"mergeEqual", "merge", "bool", "true", "Merge equal formulas">];
 }

@@ -13,6 +13,13 @@ namespace {
 /// `let` is a discardable attribute, and so is not among them.
 using Signature = SmallVector<const void *, 6>;
 
+/// Whether the order of the two operands changes no bit.
+bool isCommutative(Operation *op) {
+  using enum MapKind;
+  auto map = dyn_cast<MapOp>(op);
+  return map && llvm::is_contained({add, mul, eq, ne, logical_and, logical_or}, map.getKind());
+}
+
 /// Whether an op inside `loop` that runs on every pass, or may change state, uses the value.
 bool isUsedByWork(Value value, Operation *loop, const DenseSet<Operation *> &reports) {
   return llvm::any_of(value.getUsers(), [&](Operation *user) {
@@ -56,6 +63,8 @@ private:
     }
     for (Value operand : op->getOperands())
       signature.push_back(twins.lookupOrDefault(operand).getAsOpaquePointer());
+    if (isCommutative(op))
+      std::sort(signature.end() - 2, signature.end(), std::less<>());
     return signature;
   }
 

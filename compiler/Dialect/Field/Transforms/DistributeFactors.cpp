@@ -30,15 +30,15 @@ bool distribute(MapOp root, Value factor, Value sum, const Invariance &invarianc
   if (llvm::is_contained(coefficients, nullptr))
     return false;
   // The factor may be defined after the terms.
-  for (MapOp node : llvm::reverse(match->nodes))
+  llvm::sort(match->nodes, [](MapOp a, MapOp b) { return a->isBeforeInBlock(b); });
+  for (MapOp node : match->nodes) {
     node->moveBefore(root);
+    node->removeDiscardableAttr(letNameAttribute); // It no longer gives the value so named.
+  }
   for (OpOperand *coefficient : coefficients) {
     FormulaBuilder builder(coefficient->getOwner());
     coefficient->set(builder.map(MapKind::mul, {factor, coefficient->get()}));
   }
-  // These no longer give the values that the user named.
-  for (MapOp node : match->nodes)
-    node->removeDiscardableAttr(letNameAttribute);
   replaceOp(root, sum);
   return true;
 }

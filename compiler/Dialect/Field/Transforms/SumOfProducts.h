@@ -12,7 +12,7 @@ struct SumOfProducts {
   };
 
   SmallVector<Term> terms;  ///< From left to right; there are at least two.
-  SmallVector<MapOp> nodes; ///< The sums and the products, each before its operands.
+  SmallVector<MapOp> nodes; ///< The sums and the products.
 };
 
 /// Matches an operand of `user`, if all the sums and products in it serve only `user` and can be
