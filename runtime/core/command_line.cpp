@@ -1,0 +1,66 @@
+#include "core/command_line.h"
+
+#include "core/error.h"
+#include "core/params.h"
+#include "core/text.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+
+namespace fusion {
+namespace {
+
+std::string describe_params(const Program &program) {
+  if (program.params.size() == 0)
+    return "This program has no params.";
+  std::string text = "Params, with their defaults:";
+  for (const ParamInfo &param : program.params) {
+    const std::string line =
+        fmt::format("{:<27} {:<5} {}{}", fmt::format("{}={}", param.name, param.spelling),
+                    type_name(param.type), param.fixed ? "(fixed when compiled) " : "",
+                    param.comment ? param.comment : "");
+    text.append("\n  ").append(trim(line));
+  }
+  return text;
+}
+
+} // namespace
+
+Options parse_command_line(const Program &program, int argc, const char *const *argv) {
+  Options options;
+  options.out = std::string(program.name) + ".out";
+
+  CLI::App app(program.description ? program.description : "", program.name);
+  const auto add = [&](const char *name, auto &value, const char *type, const std::string &help) {
+    return app.add_option(name, value, help)->type_name(type)->check([](const std::string &given) {
+      return std::string(given.empty() ? "the value is empty" : "");
+    });
+  };
+  app.set_help_flag("-h,--help", "Show this help");
+  app.set_version_flag("--version",
+                       fmt::format("{} (fusionc {})", program.name, program.compiler_version),
+                       "Show the version of the compiler that made this program");
+  add("settings", options.settings, "name=value", "Set a param; a list is name=[1,0.01]");
+  add("--params", options.params_file, "FILE", "Read params from TOML; the command line wins");
+  add("--out", options.out, "DIR", "Where results go (default " + options.out + ")");
+  app.add_flag("--overwrite", options.overwrite, "Replace earlier results in --out");
+  add("--split", options.splits, "NAME=AXIS:N,...", "Fix a decomposition's process grid")
+      ->allow_extra_args(false);
+  add("--prefer", options.prefer, "AXIS,...", "The order in which axes are split");
+  add("--report", options.report_file, "FILE", "Write the timing report as JSON");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp &) {
+    options.answer = fmt::format("{}\n\n{}", trim(app.help()), describe_params(program));
+  } catch (const CLI::CallForVersion &version) {
+    options.answer = version.what();
+  } catch (const CLI::ParseError &error) {
+    throw usage_error(fmt::format("{}; see --help", error.what()));
+  }
+  return options;
+}
+
+} // namespace fusion

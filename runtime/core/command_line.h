@@ -1,0 +1,26 @@
+// The command line of a compiled program.
+#pragma once
+
+#include "fusion/program.h"
+
+#include <string>
+#include <vector>
+
+namespace fusion {
+
+struct Options {
+  std::vector<std::string> settings; ///< Each is `name=value`.
+  std::string params_file;
+  std::string out;
+  bool overwrite = false;
+  std::vector<std::string> splits;
+  std::string prefer;
+  std::string report_file;
+  /// The help or the version, if the user asked for that instead of a run.
+  std::string answer;
+};
+
+/// Throws a usage error for a malformed command line.
+Options parse_command_line(const Program &program, int argc, const char *const *argv);
+
+} // namespace fusion
