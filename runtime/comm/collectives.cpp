@@ -1,0 +1,119 @@
+#include "comm/collectives.h"
+
+#include "core/arithmetic.h"
+#include "core/placement.h"
+#include "core/strided.h"
+
+namespace fusion {
+namespace {
+
+std::byte *start_of(const Array &array) { return View(array).at(array.rank, array.window); }
+
+void add(const Array &array, const Box &box, const View &term, Order order) {
+  const View sum(array);
+  with_type(array.element, [&]<class T>(T) {
+    for_each_row<2>(array.rank, box, {&sum, &term}, order,
+                    [](Index length, std::array<Row, 2> rows) {
+                      for (Index i = 0; i < length; ++i)
+                        rows[0].at<T>(i) = plus(rows[1].at<T>(i), rows[0].at<T>(i));
+                    });
+  });
+}
+
+/// The ranks that hold different parts of `source`, and the same part of `target`.
+ProcessGrid *group_between(Domain &domain, const Array &target, const Array &source) {
+  const AxisList split = domain.split_axes(source);
+  AxisList merged;
+  for (const int axis : std::span<const int>(split)) {
+    const int dim = dim_along(target, axis);
+    if (dim < 0 || domain.grid(target.layout).along(target.dims[dim]).parts == 1)
+      merged.add(axis);
+  }
+  return domain.grid(source.layout).group(merged);
+}
+
+} // namespace
+
+void slice(Domain &domain, Array &target, const Array &source, std::span<const int> axes,
+           std::span<const Index> indices) {
+  ProcessGrid *group = group_between(domain, target, source);
+  View picked(source, target);
+  int root = 0;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    picked.origin += indices[i] * View(source).strides[dim_along(source, axes[i])];
+    const Cut cut = group ? group->along(axes[i]) : Cut();
+    root += domain.axes[axes[i]].owner(cut.parts, indices[i]) * cut.stride;
+  }
+  if (!group || group->communicator().rank() == root)
+    copy(target.element, target.rank, target.window, View(target), picked);
+  if (group)
+    group->communicator().broadcast(start_of(target), span_of(target) * bytes_of(target.element),
+                                    root);
+}
+
+void gather(Domain &domain, Memory &memory, Array &target, const Array &source) {
+  const Element element = target.element;
+  const int rank = target.rank;
+  ProcessGrid *group = group_between(domain, target, source);
+  if (!group)
+    return copy(element, rank, target.window, View(target), View(source, target));
+  // Shares go one at a time, so that the scratch need not hold a second copy of the whole.
+  Communicator &ranks = group->communicator();
+  for (int member = 0; member < ranks.size(); ++member) {
+    Box share = target.window;
+    for (int dim = 0; dim < rank; ++dim)
+      if (const Cut cut = group->along(target.dims[dim].axis, member); cut.parts > 1)
+        share[dim] = intersect(share[dim], domain.slots(target.dims[dim].axis, cut));
+    const Index bytes = volume(rank, share) * bytes_of(element);
+    std::byte *buffer = memory.scratch(bytes);
+    const View packed(buffer, element, rank, share);
+    if (member == ranks.rank())
+      copy(element, rank, share, packed, View(source, target));
+    ranks.broadcast(buffer, bytes, member);
+    copy(element, rank, share, View(target), packed);
+  }
+}
+
+void scan(Domain &domain, Memory &memory, Array &array, int axis) {
+  const int dim = dim_along(array, axis);
+  const Interval own = array.owned[dim];
+  add(array, with(array.owned, dim, {own.begin + 1, own.end}), View(array).shifted(dim, -1),
+      Order::rising);
+  ProcessGrid *group =
+      array.dims[dim].unsplit ? nullptr : domain.grid(array.layout).group({&axis, 1});
+  if (!group)
+    return;
+  const Box last = with(array.owned, dim, {own.end - 1, own.end});
+  const Index count = volume(array.rank, last), bytes = count * bytes_of(array.element);
+  std::byte *totals = memory.scratch(bytes);
+  View packed(totals, array.element, array.rank, last);
+  if (own.empty())
+    std::fill_n(totals, bytes, std::byte{0});
+  else
+    copy(array.element, array.rank, last, packed, View(array));
+  group->communicator().sum_earlier(totals, count, array.element);
+  packed = packed.shifted(dim, own.end - 1);
+  packed.strides[dim] = 0;
+  if (!group->communicator().is_root())
+    add(array, array.owned, packed, Order::any);
+}
+
+void combine(ProcessGrid &grid, std::span<const int> axes, Array &array, Combiner combiner,
+             int threads) {
+  if (array.rank > 0) {
+    if (ProcessGrid *group = grid.group(axes))
+      group->communicator().combine(start_of(array), span_of(array), array.element, combiner);
+    return;
+  }
+  // A scalar may steer control flow, so all ranks take the result of one group.
+  with_type(array.element, [&]<class T>(T) {
+    T *partials = array.data<T>();
+    for (int thread = 1; thread < threads; ++thread)
+      partials[0] = combined(combiner, partials[0], partials[thread * partial_stride]);
+    if (!grid.leads(axes))
+      partials[0] = neutral<T>(combiner);
+  });
+  grid.communicator().combine(array.origin, 1, array.element, combiner);
+}
+
+} // namespace fusion

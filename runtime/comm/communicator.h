@@ -1,0 +1,83 @@
+// MPI, with 64-bit sizes, counted traffic and errors that reach every rank.
+#pragma once
+
+#include "fusion/types.h"
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mpi.h>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace fusion {
+
+/// What one rank has sent. A collective counts as one message of the data that the rank gives.
+struct Traffic {
+  Index bytes = 0, messages = 0;
+};
+
+/// Calls are collective, but for `send`, `receive` and those that return a fact.
+class Communicator {
+public:
+  /// Works on a duplicate of `parent`. Larger messages than `piece_bytes`, a multiple of 16, go in
+  /// pieces.
+  explicit Communicator(MPI_Comm parent, Index piece_bytes = Index{1} << 30);
+  /// The ranks of `parent` that give the same `group`, in their order there.
+  Communicator(const Communicator &parent, int group);
+  Communicator(const Communicator &) = delete;
+  Communicator &operator=(const Communicator &) = delete;
+  ~Communicator();
+
+  MPI_Comm handle() const { return comm; }
+  int rank() const { return own_rank; }
+  int size() const { return ranks; }
+  bool is_root() const { return own_rank == 0; }
+  /// Includes that of the communicators made from this one.
+  Traffic traffic() const { return shared->traffic; }
+
+  /// Each adds to `requests` what `wait` must complete.
+  void send(std::span<const std::byte> data, int to, int tag, std::vector<MPI_Request> &requests);
+  void receive(std::span<std::byte> data, int from, int tag, std::vector<MPI_Request> &requests);
+  static void wait(std::vector<MPI_Request> &requests);
+
+  void barrier() const;
+  void broadcast(void *data, Index bytes, int root);
+  void broadcast(std::string &text, int root);
+  /// In place. `max` and `min` keep a NaN.
+  void combine(void *data, Index count, Element element, Combiner combiner);
+  Index combine(Index value, Combiner combiner);
+  double combine(double value, Combiner combiner);
+  /// Replaces the data by the sum of that of the earlier ranks; rank 0's is left as it is.
+  void sum_earlier(void *data, Index count, Element element);
+
+  /// Runs an action that needs no other rank. If it throws an `Error` on any rank, every rank
+  /// throws that of the first.
+  void together(const std::function<void()> &action);
+  /// As `together`, but only rank 0 acts.
+  void on_root(const std::function<void()> &action);
+
+private:
+  struct Shared {
+    explicit Shared(Index piece_bytes);
+    Shared(const Shared &) = delete;
+    Shared &operator=(const Shared &) = delete;
+    ~Shared();
+
+    Index piece_bytes;
+    Traffic traffic;
+    MPI_Op real_max = MPI_OP_NULL, real_min = MPI_OP_NULL;
+  };
+
+  /// Calls `action(offset, bytes)` for each piece of a message.
+  template <class Action>
+  void in_pieces(Index bytes, bool sent, Action action);
+  MPI_Op operation(Element element, Combiner combiner) const;
+
+  std::shared_ptr<Shared> shared;
+  MPI_Comm comm = MPI_COMM_NULL;
+  int own_rank = 0, ranks = 1;
+};
+
+} // namespace fusion

@@ -1,0 +1,49 @@
+#include "comm/domain.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace fusion {
+
+Domain::Domain(std::shared_ptr<Communicator> ranks) : ranks(std::move(ranks)) {
+  grids.emplace_back(this->ranks, std::span<const int>(), std::span<const int>());
+}
+
+void Domain::split(std::span<const Index> margins, const SplitWishes &wishes) {
+  if (std::exchange(is_split, true))
+    return;
+  const auto parts = plan_splits(axes, margins, layouts, wishes, ranks->size());
+  for (std::size_t layout = 0; layout < layouts.size(); ++layout)
+    grids.emplace_back(ranks, layouts[layout].axes, parts[layout]);
+}
+
+AxisList Domain::split_axes(const Array &array) {
+  AxisList list;
+  for (const Dim &dim : std::span(array.dims, array.rank))
+    if (grid(array.layout).along(dim).parts > 1)
+      list.add(dim.axis);
+  return list;
+}
+
+Box Domain::whole(const Array &array) const {
+  Box box{};
+  for (int dim = 0; dim < array.rank; ++dim)
+    box[dim] = {0, axis(array, dim).count(array.dims[dim].points)};
+  return box;
+}
+
+void Domain::deal(Array &array) {
+  const Box points = whole(array);
+  bool empty = false;
+  for (int dim = 0; dim < array.rank; ++dim) {
+    const Dim &along = array.dims[dim];
+    const Interval own = array.slots[dim] = slots(along.axis, grid(array.layout).along(along));
+    array.owned[dim] = {own.begin, std::max(own.begin, std::min(own.end, points[dim].end))};
+    array.window[dim] = {own.begin - along.low_margin, own.end + along.high_margin};
+    empty |= own.empty();
+  }
+  for (int dim = 0; empty && dim < array.rank; ++dim)
+    array.window[dim] = {array.slots[dim].begin, array.slots[dim].begin};
+}
+
+} // namespace fusion

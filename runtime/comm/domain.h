@@ -1,0 +1,38 @@
+// The axes of a run, and how its ranks divide them.
+#pragma once
+
+#include "comm/process_grid.h"
+#include "core/splits.h"
+
+namespace fusion {
+
+class Domain {
+public:
+  explicit Domain(std::shared_ptr<Communicator> ranks);
+
+  /// Gives every layout its grid. Once is enough: later calls do nothing.
+  void split(std::span<const Index> margins, const SplitWishes &wishes);
+
+  Communicator &communicator() const { return *ranks; }
+  /// That of `replicated` splits nothing.
+  ProcessGrid &grid(int layout) { return grids.at(layout + 1); }
+  const Axis &axis(const Array &array, int dim) const { return axes[array.dims[dim].axis]; }
+  Interval slots(int axis, Cut cut) const { return axes[axis].share(cut.parts, cut.part); }
+  /// The axes along which ranks hold different parts of an array.
+  AxisList split_axes(const Array &array);
+  /// All the points of an array, on every rank.
+  Box whole(const Array &array) const;
+
+  /// Sets the slots, the owned points and the window of an array.
+  void deal(Array &array);
+
+  std::vector<Axis> axes;
+  std::vector<Layout> layouts;
+
+private:
+  std::shared_ptr<Communicator> ranks;
+  std::vector<ProcessGrid> grids;
+  bool is_split = false;
+};
+
+} // namespace fusion

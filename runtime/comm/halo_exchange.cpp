@@ -1,0 +1,212 @@
+// Each dimension is filled in two passes. The early one runs in `start`, across all that the
+// earlier dimensions have by then. The late one runs in `finish`, across just the margins that
+// they have received since: the corners. So `finish` reads no owned point.
+#include "comm/halo_exchange.h"
+
+#include "comm/boundary.h"
+
+#include <utility>
+
+namespace fusion {
+namespace {
+
+/// A box that is copied within the array, or to or from a message, and then goes through rules.
+struct Transfer {
+  Box box;
+  Index distance; ///< From the box to its source, along the dimension.
+  std::vector<RuleUse> rules;
+};
+
+struct Message {
+  int rank;
+  std::vector<Transfer> transfers;
+  std::span<std::byte> buffer;
+};
+
+/// The filling of one dimension's margins, across some boxes of the other dimensions.
+struct Pass {
+  int dim;
+  std::vector<Transfer> local;
+  std::vector<Message> outgoing, incoming;
+  std::vector<MPI_Request> requests;
+};
+
+/// What crosses between the ranks of one line of the grid.
+struct Line {
+  Cut cut;
+  std::vector<Route> own;
+  std::vector<std::pair<int, Route>> served; ///< The other parts' routes that start here.
+};
+
+Line line_of(const Axis &axis, Points points, const HaloDim &need, Cut cut) {
+  Line line{cut, routes_of(axis, points, need, cut.parts, cut.part), {}};
+  for (int part = 0; part < cut.parts; ++part)
+    if (part != cut.part)
+      for (Route &route : routes_of(axis, points, need, cut.parts, part))
+        if (route.part == cut.part)
+          line.served.emplace_back(part, std::move(route));
+  return line;
+}
+
+Pass plan_pass(int dim, const Line &line, std::span<const Box> across, int rank, int own_rank) {
+  Pass pass{dim, {}, {}, {}, {}};
+  const auto transfers_with = [&](std::vector<Message> &messages, int part) -> auto & {
+    const int other = own_rank + (part - line.cut.part) * line.cut.stride;
+    const auto found = std::ranges::find(messages, other, &Message::rank);
+    return (found != messages.end() ? *found : messages.emplace_back(Message{other, {}, {}}))
+        .transfers;
+  };
+  for (const Box &box : across) {
+    if (volume(rank, with(box, dim, {0, 1})) == 0)
+      continue;
+    for (const Route &route : line.own)
+      (route.part == line.cut.part ? pass.local : transfers_with(pass.incoming, route.part))
+          .push_back({with(box, dim, route.slots), route.source - route.slots.begin, route.rules});
+    for (const auto &[part, route] : line.served)
+      transfers_with(pass.outgoing, part)
+          .push_back({with(box, dim, {route.source, route.source + route.slots.size()}), 0, {}});
+  }
+  return pass;
+}
+
+class HaloExchange final : public Halo {
+public:
+  HaloExchange(Domain &domain, Timer &timer, int number, const Array &array,
+               std::span<const HaloDim> dims, HaloNeeds needs, Site site)
+      : ranks(domain.communicator()), timer(timer), boundary(domain, array, dims, site),
+        tag(number % tag_count), element(array.element), rank(array.rank), walls(needs.walls) {
+    if (volume(rank, array.slots) == 0)
+      return;
+    Box ready = array.owned, filled = array.owned;
+    for (int dim = 0; dim < rank; ++dim) {
+      const Axis &axis = domain.axis(array, dim);
+      const Points points = array.dims[dim].points;
+      const Interval own = array.slots[dim];
+      const Line line =
+          line_of(axis, points, dims[dim], domain.grid(array.layout).along(array.dims[dim]));
+      for (const Route &route : line.own)
+        remote_sides[dim][route.slots.begin >= own.begin] |= route.part != line.cut.part;
+      early.push_back(plan_pass(dim, line, {&ready, 1}, rank, ranks.rank()));
+      late.push_back(plan_pass(dim, line, difference(dim, filled, ready), rank, ranks.rank()));
+      if (!needs.corners)
+        continue;
+      filled[dim] = filled_slots(axis, points, dims[dim], own);
+      ready[dim] = {remote(dim, 0) ? own.begin : filled[dim].begin,
+                    remote(dim, 1) ? std::min(own.end, filled[dim].end) : filled[dim].end};
+    }
+  }
+
+  void reserve_buffers(Memory &memory) {
+    const auto bytes_in = [&](const Message &message) {
+      Index points = 0;
+      for (const Transfer &transfer : message.transfers)
+        points += volume(rank, transfer.box);
+      return points * bytes_of(element);
+    };
+    std::vector<Message *> messages;
+    for (std::vector<Pass> *passes : {&early, &late})
+      for (Pass &pass : *passes) {
+        pass.requests.reserve(pass.incoming.size() + pass.outgoing.size());
+        for (std::vector<Message> *list : {&pass.incoming, &pass.outgoing})
+          for (Message &message : *list)
+            messages.push_back(&message);
+      }
+    Index total = 0;
+    for (const Message *message : messages)
+      total += bytes_in(*message);
+    std::byte *next = memory.reserve(total);
+    for (Message *message : messages) {
+      message->buffer = {next, next + bytes_in(*message)};
+      next += message->buffer.size();
+    }
+    has_messages = !messages.empty();
+  }
+
+  void start(Array &target, Items<const Array *> givens) override {
+    const Stopwatch stopwatch(timer);
+    array = &target;
+    boundary.bind(target, givens);
+    if (walls)
+      boundary.write_walls(target.owned, 0);
+    for (Pass &pass : early)
+      begin(pass);
+    pending = has_messages;
+  }
+
+  void finish() override {
+    if (!std::exchange(pending, false))
+      return;
+    const Stopwatch stopwatch(timer, Stopwatch::same_call);
+    for (std::size_t dim = 0; dim < early.size(); ++dim) {
+      begin(late[dim]);
+      end(early[dim]);
+      end(late[dim]);
+    }
+  }
+
+  bool remote(int dim, int side) const override { return remote_sides[dim][side]; }
+
+private:
+  /// The least that MPI guarantees.
+  static constexpr int tag_count = 32768;
+
+  template <class Action>
+  void for_each_packed(const Message &message, Action action) const {
+    std::byte *next = message.buffer.data();
+    for (const Transfer &transfer : message.transfers) {
+      action(transfer, View(next, element, rank, transfer.box));
+      next += volume(rank, transfer.box) * bytes_of(element);
+    }
+  }
+
+  void write(const Transfer &transfer, int dim, const View &source) const {
+    if (transfer.rules.empty())
+      copy(element, rank, transfer.box, View(*array), source);
+    else
+      boundary.write_ghosts(transfer.box, dim, transfer.rules, source);
+  }
+
+  void begin(Pass &pass) {
+    for (const Message &message : pass.incoming)
+      ranks.receive(message.buffer, message.rank, tag, pass.requests);
+    for (const Message &message : pass.outgoing) {
+      for_each_packed(message, [&](const Transfer &transfer, const View &packed) {
+        copy(element, rank, transfer.box, packed, View(*array));
+      });
+      ranks.send(message.buffer, message.rank, tag, pass.requests);
+    }
+    for (const Transfer &transfer : pass.local)
+      write(transfer, pass.dim, View(*array).shifted(pass.dim, transfer.distance));
+  }
+
+  void end(Pass &pass) const {
+    Communicator::wait(pass.requests);
+    for (const Message &message : pass.incoming)
+      for_each_packed(message, [&](const Transfer &transfer, const View &packed) {
+        write(transfer, pass.dim, packed);
+      });
+  }
+
+  Communicator &ranks;
+  Timer &timer;
+  Boundary boundary;
+  int tag;
+  Element element;
+  int rank;
+  bool walls, has_messages = false, pending = false;
+  bool remote_sides[max_rank][2] = {};
+  std::vector<Pass> early, late; ///< By dimension.
+  const Array *array = nullptr;
+};
+
+} // namespace
+
+std::unique_ptr<Halo> plan_halo(Domain &domain, Memory &memory, Timer &timer, int number,
+                                const Array &array, std::span<const HaloDim> dims, HaloNeeds needs,
+                                Site site) {
+  auto halo = std::make_unique<HaloExchange>(domain, timer, number, array, dims, needs, site);
+  domain.communicator().together([&] { halo->reserve_buffers(memory); });
+  return halo;
+}
+
+} // namespace fusion

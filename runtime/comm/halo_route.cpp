@@ -1,0 +1,60 @@
+#include "comm/halo_route.h"
+
+#include <algorithm>
+
+namespace fusion {
+namespace {
+
+/// Follows a slot round a periodic axis, or from image to image, to a point or a `value` rule.
+Route trace(const Axis &axis, Points points, const HaloDim &need, int parts, int part, Index slot) {
+  const Index count = axis.count(points), gap = axis.on_walls(points) ? 0 : 1;
+  Route route{{slot, slot + 1}, part, axis.wrap(slot), {}};
+  while (route.source < 0 || route.source >= count) {
+    const Index ghost = route.source;
+    const bool high = ghost >= 0;
+    const Rule rule = high ? need.high_rule : need.low_rule;
+    route.source = high ? 2 * (count - 1) + gap - ghost : -gap - ghost;
+    const double distance = axis.coordinate(points, ghost) - axis.coordinate(points, route.source);
+    route.rules.insert(route.rules.begin(), {rule, high, ghost, distance});
+    if (rule == Rule::value)
+      return route;
+  }
+  route.part = axis.owner(parts, route.source);
+  return route;
+}
+
+bool continues(const Route &earlier, const Route &later) {
+  return earlier.rules.empty() && later.rules.empty() && earlier.part == later.part &&
+         earlier.slots.end == later.slots.begin &&
+         earlier.source + earlier.slots.size() == later.source;
+}
+
+} // namespace
+
+Interval filled_slots(const Axis &axis, Points points, const HaloDim &need, Interval own) {
+  if (own.empty())
+    return own;
+  const Interval wanted = {own.begin - need.low, own.end + need.high};
+  const bool has_ghosts = need.ghosts && need.low_rule != Rule::none;
+  return axis.wraps() || has_ghosts ? wanted : intersect(wanted, {0, axis.count(points)});
+}
+
+std::vector<Route> routes_of(const Axis &axis, Points points, const HaloDim &need, int parts,
+                             int part) {
+  const Interval own = axis.share(parts, part), filled = filled_slots(axis, points, need, own);
+  std::vector<Route> routes;
+  if (own.empty())
+    return routes;
+  for (const Interval margin : {Interval{filled.begin, own.begin},
+                                Interval{std::min(own.end, axis.count(points)), filled.end}})
+    for (Index slot = margin.begin; slot < margin.end; ++slot) {
+      Route route = trace(axis, points, need, parts, part, slot);
+      if (!routes.empty() && continues(routes.back(), route))
+        ++routes.back().slots.end;
+      else
+        routes.push_back(std::move(route));
+    }
+  return routes;
+}
+
+} // namespace fusion

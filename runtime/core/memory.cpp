@@ -1,0 +1,72 @@
+#include "core/memory.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fmt/core.h>
+#include <memory>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace fusion {
+namespace {
+
+constexpr Index huge_page = 2 << 20;
+
+} // namespace
+
+Memory::~Memory() {
+  for (const Mapping &mapping : mappings)
+    munmap(mapping.start, mapping.bytes);
+}
+
+std::byte *Memory::reserve(Index bytes) {
+  if (bytes == 0)
+    return nullptr;
+  const bool huge = bytes >= huge_page;
+  std::size_t room = bytes + (huge ? huge_page : 0);
+  void *start = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED)
+    throw Error(fmt::format("cannot get {} of memory on one rank ({}); use smaller sizes, or more "
+                            "ranks on more nodes",
+                            show_bytes(static_cast<double>(bytes)), std::strerror(errno)));
+  mappings.push_back({start, room});
+  reserved += bytes;
+  if (huge) {
+    std::align(huge_page, bytes, start, room);
+    // Only advice: without huge pages the program is slower, and still right.
+    madvise(start, bytes, MADV_HUGEPAGE);
+  }
+  return static_cast<std::byte *>(start);
+}
+
+std::byte *Memory::scratch(Index bytes) {
+  if (std::ssize(spare) < bytes) {
+    spare = std::vector<std::byte>();
+    spare.resize(bytes);
+  }
+  return spare.data();
+}
+
+Index Memory::resident_bytes() const {
+  const Index page = sysconf(_SC_PAGESIZE);
+  Index bytes = std::ssize(spare);
+  for (const Mapping &mapping : mappings) {
+    std::vector<unsigned char> pages((mapping.bytes + page - 1) / page);
+    mincore(mapping.start, mapping.bytes, pages.data());
+    bytes += page * std::ranges::count_if(pages, [](unsigned char flags) { return flags & 1; });
+  }
+  return bytes;
+}
+
+void first_touch(std::byte *start, Index bytes) {
+  constexpr Index smallest_page = 4096;
+#pragma omp parallel for schedule(static) if (bytes >= huge_page)
+  for (Index offset = 0; offset < bytes; offset += smallest_page)
+    start[offset] = std::byte{0};
+}
+
+} // namespace fusion

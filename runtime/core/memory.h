@@ -1,0 +1,44 @@
+// The memory of arrays and buffers.
+#pragma once
+
+#include "fusion/types.h"
+
+#include <cstddef>
+#include <vector>
+
+namespace fusion {
+
+/// Hands out zeroed memory that lasts as long as it does, and keeps the account for the report.
+class Memory {
+public:
+  Memory() = default;
+  Memory(const Memory &) = delete;
+  Memory &operator=(const Memory &) = delete;
+  ~Memory();
+
+  /// Untouched pages, huge ones if the block is large. Throws an error on this rank if it fails.
+  std::byte *reserve(Index bytes);
+  /// Room for a message or a piece of a file, good until the next call. It grows to the largest
+  /// request, so only a first step can allocate.
+  std::byte *scratch(Index bytes);
+
+  /// What `reserve` has given.
+  Index reserved_bytes() const { return reserved; }
+  /// What of that is resident, as the system measures it, and the scratch.
+  Index resident_bytes() const;
+
+private:
+  struct Mapping {
+    void *start;
+    std::size_t bytes;
+  };
+
+  std::vector<Mapping> mappings;
+  std::vector<std::byte> spare;
+  Index reserved = 0;
+};
+
+/// Has each thread touch its part of some zeroed memory, which puts the pages near that thread.
+void first_touch(std::byte *start, Index bytes);
+
+} // namespace fusion

@@ -1,0 +1,82 @@
+#include "core/strided.h"
+
+#include <cstring>
+
+namespace fusion {
+
+Index volume(int rank, const Box &box) {
+  Index points = 1;
+  for (int dim = 0; dim < rank; ++dim)
+    points *= box[dim].size();
+  return points;
+}
+
+Box with(Box box, int dim, Interval interval) {
+  box[dim] = interval;
+  return box;
+}
+
+std::vector<Box> difference(int rank, Box outer, const Box &inner) {
+  std::vector<Box> boxes;
+  for (int dim = 0; dim < rank; ++dim) {
+    boxes.push_back(with(outer, dim, {outer[dim].begin, inner[dim].begin}));
+    boxes.push_back(with(outer, dim, {inner[dim].end, outer[dim].end}));
+    outer[dim] = inner[dim];
+  }
+  return boxes;
+}
+
+int dim_along(const Array &array, int axis) {
+  for (int dim = 0; dim < array.rank; ++dim)
+    if (array.dims[dim].axis == axis)
+      return dim;
+  return -1;
+}
+
+View::View(const Array &array) : origin(array.data<std::byte>()), strides() {
+  for (int dim = 0; dim < array.rank; ++dim)
+    strides[dim] = array.strides[dim] * bytes_of(array.element);
+}
+
+View::View(const Array &array, const Array &like) : origin(array.data<std::byte>()), strides() {
+  for (int dim = 0; dim < like.rank; ++dim)
+    if (const int own = dim_along(array, like.dims[dim].axis); own >= 0)
+      strides[dim] = array.strides[own] * bytes_of(array.element);
+}
+
+View::View(std::byte *data, Element element, int rank, const Box &box) : origin(data), strides() {
+  Index stride = bytes_of(element);
+  for (int dim = rank - 1; dim >= 0; stride *= box[dim--].size()) {
+    strides[dim] = stride;
+    origin -= box[dim].begin * stride;
+  }
+}
+
+std::byte *View::at(int rank, const Box &box) const {
+  Index offset = 0;
+  for (int dim = 0; dim < rank; ++dim)
+    offset += box[dim].begin * strides[dim];
+  return origin + offset;
+}
+
+View View::shifted(int dim, Index distance) const {
+  View view = *this;
+  view.origin += distance * strides[dim];
+  return view;
+}
+
+void copy(Element element, int rank, const Box &box, const View &target, const View &source) {
+  with_type(element, [&]<class T>(T) {
+    for_each_row<2>(rank, box, {&target, &source}, Order::any,
+                    [](Index length, std::array<Row, 2> rows) {
+                      const auto [to, from] = rows;
+                      if (length > 8 && to.stride == sizeof(T) && from.stride == sizeof(T))
+                        std::memcpy(to.start, from.start, length * sizeof(T));
+                      else
+                        for (Index i = 0; i < length; ++i)
+                          to.template at<T>(i) = from.template at<T>(i);
+                    });
+  });
+}
+
+} // namespace fusion
