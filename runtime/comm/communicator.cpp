@@ -97,6 +97,11 @@ void Communicator::wait(std::vector<MPI_Request> &requests) {
 
 void Communicator::barrier() const { MPI_Barrier(comm); }
 
+bool Communicator::root_says(bool answer) const {
+  MPI_Bcast(&answer, 1, MPI_C_BOOL, 0, comm);
+  return answer;
+}
+
 void Communicator::broadcast(void *data, Index bytes, int root) {
   in_pieces(bytes, own_rank == root, [&](Index offset, int piece) {
     MPI_Bcast(static_cast<std::byte *>(data) + offset, piece, MPI_BYTE, root, comm);

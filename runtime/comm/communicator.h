@@ -43,6 +43,8 @@ public:
   static void wait(std::vector<MPI_Request> &requests);
 
   void barrier() const;
+  /// Rank 0's answer. It is not the program's data, so it counts as no traffic.
+  bool root_says(bool answer) const;
   void broadcast(void *data, Index bytes, int root);
   void broadcast(std::string &text, int root);
   /// In place. `max` and `min` keep a NaN.

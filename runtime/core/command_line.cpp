@@ -7,6 +7,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace fusion {
@@ -46,10 +47,13 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   add("--params", options.params_file, "FILE", "Read params from TOML; the command line wins");
   add("--out", options.out, "DIR", "Where results go (default " + options.out + ")");
   app.add_flag("--overwrite", options.overwrite, "Replace earlier results in --out");
-  add("--split", options.splits, "NAME=AXIS:N,...", "Fix a decomposition's process grid")
+  add("--split", options.wishes.splits, "NAME=AXIS:N,...", "Fix a decomposition's process grid")
       ->allow_extra_args(false);
-  add("--prefer", options.prefer, "AXIS,...", "The order in which axes are split");
+  add("--prefer", options.wishes.prefer, "AXIS,...", "The order in which axes are split");
   add("--report", options.report_file, "FILE", "Write the timing report as JSON");
+  std::string progress = "auto";
+  const std::vector<std::string> styles = {"auto", "bar", "lines", "none"};
+  add("--progress", progress, "STYLE", "How progress is shown")->check(CLI::IsMember(styles));
 
   try {
     app.parse(argc, argv);
@@ -60,6 +64,7 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   } catch (const CLI::ParseError &error) {
     throw usage_error(fmt::format("{}; see --help", error.what()));
   }
+  options.progress = static_cast<ProgressStyle>(std::ranges::find(styles, progress) - styles.begin());
   return options;
 }
 

@@ -1,7 +1,9 @@
 // The command line of a compiled program.
 #pragma once
 
+#include "core/splits.h"
 #include "fusion/program.h"
+#include "profile/progress.h"
 
 #include <string>
 #include <vector>
@@ -13,8 +15,8 @@ struct Options {
   std::string params_file;
   std::string out;
   bool overwrite = false;
-  std::vector<std::string> splits;
-  std::string prefer;
+  SplitWishes wishes;
+  ProgressStyle progress = ProgressStyle::automatic;
   std::string report_file;
   /// The help or the version, if the user asked for that instead of a run.
   std::string answer;

@@ -1,0 +1,218 @@
+// Hands each call of generated code to the part of the run that does it.
+#include "comm/collectives.h"
+#include "comm/halo_exchange.h"
+#include "core/fills.h"
+#include "core/run.h"
+#include "core/text.h"
+
+#include <chrono>
+#include <cstdio>
+
+namespace fusion {
+namespace {
+
+List list_of(const std::vector<double> &items) { return {items.data(), std::ssize(items)}; }
+
+} // namespace
+
+bool Context::param(Text name, bool fallback) {
+  return std::get<bool>(state.params.resolve(name, fallback));
+}
+
+Index Context::param(Text name, Index fallback) {
+  return std::get<Index>(state.params.resolve(name, fallback));
+}
+
+double Context::param(Text name, double fallback) {
+  return std::get<double>(state.params.resolve(name, fallback));
+}
+
+Text Context::param(Text name, Text fallback) {
+  return std::get<std::string>(state.params.resolve(name, std::string(fallback))).c_str();
+}
+
+List Context::param(Text name, List fallback) {
+  std::vector<double> items(fallback.items, fallback.items + fallback.count);
+  return list_of(std::get<std::vector<double>>(state.params.resolve(name, std::move(items))));
+}
+
+List Context::make_list(Items<double> items) {
+  // A list that is made in every step is kept once.
+  for (const std::vector<double> &list : state.lists)
+    if (std::ranges::equal(std::as_bytes(std::span(list)), std::as_bytes(std::span(items))))
+      return list_of(list);
+  return list_of(state.lists.emplace_back(items));
+}
+
+void Context::define_axis(Text name, AxisKind kind, double a, double b, Index n, Site site) {
+  state.domain.axes.emplace_back(name, kind, a, b, n, site);
+}
+
+void Context::define_axis(Text name, AxisKind kind, Index n, Site site) {
+  define_axis(name, kind, 0, 0, n, site);
+}
+
+void Context::define_modes(Text name, AxisKind kind, int base, Site site) {
+  state.domain.axes.emplace_back(name, kind, state.domain.axes[base], std::nullopt, site);
+}
+
+void Context::define_modes(Text name, AxisKind kind, int base, Index most, Site site) {
+  state.domain.axes.emplace_back(name, kind, state.domain.axes[base], most, site);
+}
+
+Index Context::size(int axis) const { return state.domain.axes[axis].size(); }
+
+double Context::spacing(int axis) const { return state.domain.axes[axis].spacing(); }
+
+double Context::length(int axis) const { return state.domain.axes[axis].length(); }
+
+Index Context::count(int axis, Points points) const {
+  return state.domain.axes[axis].count(points);
+}
+
+double Context::coordinate(int axis, Points points, Index index) const {
+  return state.domain.axes[axis].coordinate(points, index);
+}
+
+void Context::declare_layout(Text name, Items<int> axes) {
+  state.domain.layouts.push_back({name, axes});
+}
+
+Interval Context::slots(int layout, int axis) const {
+  return state.domain.slots(axis, state.domain.grid(layout).along(axis));
+}
+
+Array &Context::declare_array(Text name, Element element, int layout, Items<Dim> dims,
+                              Lifetime lifetime) {
+  return state.arrays.declare(name, element, layout, dims, lifetime);
+}
+
+void Context::declare_output(Text name, Items<OutputItem> items, Site site) {
+  state.results.declare(name, items, site);
+  state.output_timers.push_back(declare_timer(name, "write", site));
+}
+
+void Context::allocate() {
+  if (!state.domain.layouts.empty())
+    state.split();
+  state.arrays.allocate(state.threads);
+}
+
+Halo &Context::declare_halo(const Array &array, Items<HaloDim> dims, HaloNeeds needs, Site site) {
+  Timer &timer = state.timers.find(array.name, "exchange", site);
+  return *state.halos.emplace_back(plan_halo(state.domain, state.memory, timer,
+                                             static_cast<int>(state.halos.size()), array, dims,
+                                             needs, site));
+}
+
+void Context::tabulate(Array &array, Profile profile) {
+  fusion::tabulate(array, state.domain.axis(array, 0), profile);
+}
+
+void Context::read(Array &array, Text path, Text dataset, Site site) {
+  const Stopwatch stopwatch(state.timers.find(array.name, "read", site));
+  state.ranks().together(
+      [&] { read_array(state.domain, state.memory, array, {path, dataset}, site); });
+}
+
+const Table *Context::open_table(Text path, Text dataset, Items<Text> scales, Site site) {
+  const std::pair key(DatasetName{path, dataset},
+                      std::vector<std::string>(scales.begin(), scales.end()));
+  if (!state.tables.contains(key)) {
+    const Stopwatch stopwatch(state.timers.find(dataset, "read", site));
+    state.ranks().together([&] { state.tables[key] = read_table(key.first, key.second, site); });
+  }
+  return &state.tables.at(key);
+}
+
+void Context::slice(Array &target, const Array &source, Items<int> axes, Items<Index> indices,
+                    Site site) {
+  const Stopwatch stopwatch(state.timers.find(source.name, "slice", site));
+  fusion::slice(state.domain, target, source, axes, indices);
+}
+
+void Context::gather(Array &target, const Array &source, Site site) {
+  const Stopwatch stopwatch(state.timers.find(source.name, "gather", site));
+  fusion::gather(state.domain, state.memory, target, source);
+}
+
+void Context::scan(Array &array, int axis, Site site) {
+  const Stopwatch stopwatch(state.timers.find(array.name, "scan", site));
+  fusion::scan(state.domain, state.memory, array, axis);
+}
+
+void Context::clear(Array &array, Combiner combiner) {
+  fusion::clear(array, combiner, state.threads);
+}
+
+void Context::combine(Array &array, Combiner combiner, int layout, Items<int> axes, Site site) {
+  const Stopwatch stopwatch(state.timers.find(array.name, "combine", site));
+  fusion::combine(state.domain.grid(layout), axes, array, combiner, state.threads);
+}
+
+void Context::swap(Array &a, Array &b) { std::swap(a.origin, b.origin); }
+
+void Context::poison(Array &array) { fusion::poison(array); }
+
+void Context::open_outputs() {
+  // With no layouts nothing has yet looked at `--split`, and a bad one must cost no results.
+  state.split();
+  state.results.open({state.program, state.params});
+}
+
+void Context::record(int output, Index step, double time, Items<const Array *> arrays) {
+  const Stopwatch stopwatch(state.timers[state.output_timers[output]]);
+  state.results[output].record(step, time, arrays);
+}
+
+void Context::print(bool value) { print(value ? "true" : "false"); }
+
+void Context::print(Index value) { print(std::to_string(value).c_str()); }
+
+void Context::print(double value) { print(show(value).c_str()); }
+
+void Context::print(Complex value) { print(show(value).c_str()); }
+
+void Context::print(Text value) { state.line.append(" ").append(value); }
+
+void Context::end_line() {
+  if (state.ranks().is_root()) {
+    state.progress.erase();
+    std::puts(state.line.erase(0, 1).c_str());
+    std::fflush(stdout);
+  }
+  state.line.clear();
+}
+
+void Context::fail(Text message, Site site) { throw Error(message, site); }
+
+void Context::begin_stepping() {
+  state.ranks().barrier();
+  state.stepping_began = state.mark();
+  state.progress.begin(now());
+}
+
+void Context::progress(Index step, double time, double fraction) {
+  state.steps = step;
+  state.progress.update(now(), step, time, fraction);
+}
+
+void Context::end_stepping() {
+  state.stepping_ended = state.mark();
+  state.progress.erase();
+}
+
+int Context::declare_timer(Text name, Text kind, Site site) {
+  return state.timers.add(name, kind, site);
+}
+
+double Context::now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void Context::add_time(int timer, double seconds) {
+  state.timers[timer].calls += 1;
+  state.timers[timer].seconds += seconds;
+}
+
+} // namespace fusion

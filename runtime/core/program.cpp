@@ -1,0 +1,67 @@
+#include "comm/job.h"
+#include "core/run.h"
+
+#include <cstdio>
+#include <fmt/core.h>
+
+namespace fusion {
+namespace {
+
+void run_with(const Program &program, Options options, const std::shared_ptr<Communicator> &ranks) {
+  if (!options.answer.empty()) {
+    if (ranks->is_root())
+      std::puts(options.answer.c_str());
+    return;
+  }
+  Run run(program, std::move(options), ranks);
+  // These are caught here because the run's destruction, which frees communicators, is collective.
+  try {
+    run.simulate();
+  } catch (const LoneError &error) {
+    abort_job(error);
+  } catch (const Error &) {
+    throw;
+  } catch (const std::bad_alloc &) {
+    abort_job(Error("out of memory; use smaller sizes, or more ranks on more nodes"));
+  } catch (const std::exception &error) {
+    abort_job(Error(fmt::format("internal error: {}", error.what())));
+  }
+  const Report report = run.report();
+  ranks->on_root([&] {
+    std::fputs(format_table(report).c_str(), stderr);
+    if (!run.options.report_file.empty())
+      write_report_file(report, run.options.report_file);
+  });
+}
+
+} // namespace
+
+int run_main(const Program &program, int argc, char **argv) {
+  const Job job(argc, argv);
+  const auto ranks = std::make_shared<Communicator>(MPI_COMM_WORLD);
+  int status = 0;
+  try {
+    run_with(program, parse_command_line(program, argc, argv), ranks);
+  } catch (const Error &error) {
+    if (ranks->is_root())
+      std::fprintf(stderr, "%s\n", error.what());
+    status = error.status;
+  }
+  // A launcher may end every rank as soon as one has failed, so none leaves before rank 0 is done.
+  std::fflush(stdout);
+  ranks->barrier();
+  return status;
+}
+
+void check_bounds(const Array &array, Items<Index> point, Site site) {
+  for (int dim = 0; dim < array.rank; ++dim) {
+    const Index index = point.begin()[dim];
+    if (const Interval window = array.window[dim]; index < window.begin || index >= window.end)
+      abort_job(Error(fmt::format("internal error: index {} of dimension {} of '{}' is outside this "
+                                  "rank's {} to {}",
+                                  index, dim + 1, array.name, window.begin, window.end - 1),
+                      site));
+  }
+}
+
+} // namespace fusion

@@ -1,0 +1,71 @@
+#include "core/run.h"
+
+#include "io/params_file.h"
+
+#include <omp.h>
+
+namespace fusion {
+
+Run::State(const Program &program, Options given, std::shared_ptr<Communicator> communicator)
+    : program(program), options(std::move(given)), threads(omp_get_max_threads()),
+      params(program.params), domain(std::move(communicator)),
+      results(domain, memory, options.out, options.overwrite),
+      progress(ranks().is_root() ? options.progress : ProgressStyle::none), created(mark()) {
+  if (!options.params_file.empty()) {
+    std::string text;
+    ranks().on_root([&] { text = load_params_file(options.params_file); });
+    ranks().broadcast(text, 0);
+    apply_params_file(params, text, options.params_file);
+  }
+  for (const std::string &setting : options.settings)
+    params.set(setting);
+}
+
+void Run::simulate() {
+  Context context(*this);
+  try {
+    program.simulate(context);
+    split();
+  } catch (const LoneError &) {
+    progress.erase();
+    throw;
+  } catch (const Error &) {
+    progress.erase();
+    // The records that led up to a failure are often what explains it.
+    results.close();
+    throw;
+  }
+  results.close();
+}
+
+Report Run::report() {
+  const Mark end = mark(), began = stepping_began.value_or(end), ended = stepping_ended.value_or(end);
+  Index table_bytes = 0;
+  for (const auto &[key, table] : tables)
+    table_bytes += std::ssize(table.values) * Index{sizeof(double)};
+  const auto most = [&](auto value) { return ranks().combine(value, Combiner::max); };
+  const auto total = [&](Index value) { return ranks().combine(value, Combiner::sum); };
+
+  Report report;
+  report.program = program.name;
+  report.ranks = ranks().size();
+  report.threads = static_cast<int>(most(Index{threads}));
+  report.steps = steps;
+  report.setup_seconds = most(began.seconds - created.seconds);
+  report.stepping_seconds = most(ended.seconds - began.seconds);
+  report.total_seconds = most(end.seconds - created.seconds);
+  report.memory_forecast_bytes = most(memory.reserved_bytes() + table_bytes);
+  report.memory_peak_bytes = most(memory.resident_bytes() + table_bytes);
+  report.bytes_sent = total(ended.traffic.bytes - began.traffic.bytes);
+  report.messages_sent = total(ended.traffic.messages - began.traffic.messages);
+  for (int number = 0; number < std::ssize(domain.layouts); ++number) {
+    Report::Split &split = report.splits.emplace_back();
+    split.layout = domain.layouts[number].name;
+    for (const int axis : domain.layouts[number].axes)
+      split.parts.emplace_back(domain.axes[axis].name, domain.grid(number).along(axis).parts);
+  }
+  report.regions = timers.summarise(ranks());
+  return report;
+}
+
+} // namespace fusion

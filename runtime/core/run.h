@@ -1,0 +1,56 @@
+// All the state of one run on one rank, from the options to the report.
+#pragma once
+
+#include "core/arrays.h"
+#include "core/command_line.h"
+#include "io/input.h"
+#include "io/results.h"
+#include "profile/timers.h"
+
+namespace fusion {
+
+struct Context::State {
+  /// Collective. Sets the params that the options give.
+  State(const Program &program, Options options, std::shared_ptr<Communicator> ranks);
+
+  /// Collective. Runs the program, and closes its outputs even if it fails.
+  void simulate();
+  /// Collective.
+  Report report();
+
+  Communicator &ranks() const { return domain.communicator(); }
+  /// Chooses the layouts' grids, if that has not been done.
+  void split() { domain.split(arrays.margins(), options.wishes); }
+
+  const Program &program;
+  const Options options;
+  const int threads;
+  Params params;
+  std::deque<std::vector<double>> lists;
+
+  Domain domain;
+  Memory memory;
+  Arrays arrays{domain, memory};
+  std::vector<std::unique_ptr<Halo>> halos;
+  std::map<std::pair<DatasetName, std::vector<std::string>>, Table> tables;
+  Results results;
+  std::vector<int> output_timers;
+
+  Timers timers;
+  Progress progress;
+  std::string line; ///< What `print` has been given since the last `end_line`, each after a space.
+
+  /// The run's standing at some moment.
+  struct Mark {
+    double seconds;
+    Traffic traffic;
+  };
+  Mark mark() const { return {now(), ranks().traffic()}; }
+  Mark created;
+  std::optional<Mark> stepping_began, stepping_ended;
+  Index steps = 0;
+};
+
+using Run = Context::State;
+
+} // namespace fusion

@@ -1,0 +1,201 @@
+#include "io/output.h"
+
+#include "core/strided.h"
+
+#include <fmt/core.h>
+
+namespace fusion {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+
+constexpr Index small_chunk_bytes = 256 << 10, most_waiting_records = 256;
+/// A record that comes this many seconds after the last flush makes the file whole on disk again.
+constexpr double flush_interval = 5;
+
+void write_box(hid_t dataset, hid_t type, hid_t transfer, Interval records, int rank,
+               const Box &box, const std::byte *data) {
+  Interval intervals[max_rank + 1] = {records};
+  std::copy_n(box.dims, rank, intervals + 1);
+  const hdf5::Selection selection(dataset, std::span(intervals, rank + 1));
+  // HDF5 wants a buffer even from a rank that has nothing to write.
+  const std::byte nothing{};
+  check(H5Dwrite(dataset, type, selection.in_memory, selection.in_file, transfer,
+                 data ? data : &nothing));
+}
+
+} // namespace
+
+Output::Output(Domain &domain, Memory &memory, std::string path, Items<OutputItem> items, Site site)
+    : path(std::move(path)), site(site), domain(domain), memory(memory) {
+  time_array.element = Element::real;
+  step_array.element = Element::integer;
+  time_array.layout = step_array.layout = replicated;
+  this->items = {{"time", &time_array}, {"step", &step_array}};
+  this->items.insert(this->items.end(), items);
+}
+
+/// Closing a parallel file is collective, and after a failure the other ranks may never come.
+Output::~Output() {
+  for (Stream &stream : streams)
+    stream.dataset.release();
+  file.release();
+}
+
+Error Output::failure(const hdf5::Failure &cause) const {
+  return Error(fmt::format("cannot write '{}': {}", path, cause.what()));
+}
+
+Index Output::records_a_chunk() const {
+  Index bytes = 0;
+  for (const OutputItem &item : items)
+    bytes += volume(item.array->rank, domain.whole(*item.array)) * bytes_of(item.array->element);
+  return std::clamp<Index>(small_chunk_bytes / std::max<Index>(bytes, 1), 1, most_waiting_records);
+}
+
+void Output::create(const std::string &draft, const Provenance &provenance) const {
+  try {
+    create_output_file(draft, domain, provenance, items, records_a_chunk());
+  } catch (const hdf5::Failure &cause) {
+    throw failure(cause);
+  }
+}
+
+void Output::with_file(const std::function<void()> &action) {
+  const auto guarded = [&] {
+    try {
+      action();
+    } catch (const hdf5::Failure &cause) {
+      if (parallel)
+        throw LoneError(failure(cause));
+      throw failure(cause);
+    }
+  };
+  // A file that has failed is not written again.
+  is_open = false;
+  if (parallel)
+    guarded();
+  else
+    domain.communicator().on_root(guarded);
+  is_open = true;
+}
+
+void Output::plan(Stream &stream) {
+  const Array &array = *stream.array;
+  const AxisList split = domain.split_axes(array);
+  const Index element_bytes = bytes_of(array.element);
+  parallel |= !std::span<const int>(split).empty();
+  stream.box = array.owned;
+  stream.writes = domain.grid(array.layout).leads(split) && volume(array.rank, stream.box) > 0;
+  if (stream.writes && capacity > 1)
+    stream.waiting = memory.reserve(capacity * volume(array.rank, stream.box) * element_bytes);
+  else if (stream.writes)
+    stream.blocks = hdf5::blocks_of(array.rank, stream.box, hdf5::piece_bytes / element_bytes);
+}
+
+void Output::open() {
+  capacity = records_a_chunk();
+  streams.resize(items.size());
+  domain.communicator().together([&] {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      streams[i].array = items[i].array;
+      plan(streams[i]);
+    }
+  });
+  for (Stream &stream : streams)
+    stream.rounds = domain.communicator().combine(Index{std::ssize(stream.blocks)}, Combiner::max);
+  with_file([this] { open_file(); });
+  flushed_at = Context::now();
+}
+
+void Output::open_file() {
+  const Handle access = hdf5::file_access();
+  // Each point is written once, so a cache of chunks would only take memory.
+  check(H5Pset_cache(access, 0, 0, 0, 1));
+  if (parallel)
+    check(H5Pset_fapl_mpio(access, domain.communicator().handle(), MPI_INFO_NULL));
+  file = Handle(H5Fopen(path.c_str(), H5F_ACC_RDWR, access));
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    Stream &stream = streams[i];
+    const Array &array = *stream.array;
+    stream.dataset = Handle(H5Dopen2(file, items[i].name, H5P_DEFAULT));
+    stream.type = hdf5::type_of(array.element);
+    stream.transfer = Handle(H5Pcreate(H5P_DATASET_XFER));
+    // Shares along the first dimension are runs of the file; others interleave, and are merged.
+    for (int dim = 1; dim < array.rank; ++dim)
+      if (domain.grid(array.layout).along(array.dims[dim]).parts > 1)
+        check(H5Pset_dxpl_mpio(stream.transfer, H5FD_MPIO_COLLECTIVE));
+  }
+}
+
+void Output::record(Index step, double time, Items<const Array *> arrays) {
+  time_array.origin = &time;
+  step_array.origin = &step;
+  for (std::size_t i = 0; i < arrays.size(); ++i)
+    streams[i + 2].array = arrays.begin()[i];
+  for (const Stream &stream : streams) {
+    if (!stream.waiting)
+      continue;
+    const Array &array = *stream.array;
+    const Index bytes = volume(array.rank, stream.box) * bytes_of(array.element);
+    copy(array.element, array.rank, stream.box,
+         View(stream.waiting + (recorded - written) * bytes, array.element, array.rank, stream.box),
+         View(array));
+  }
+  ++recorded;
+  const bool flush = domain.communicator().root_says(Context::now() - flushed_at >= flush_interval);
+  if (!flush && recorded - written < capacity)
+    return;
+  with_file([this, flush] {
+    write_records();
+    if (flush)
+      check(H5Fflush(file, H5F_SCOPE_LOCAL));
+  });
+  written = recorded;
+  if (flush)
+    flushed_at = Context::now();
+}
+
+void Output::write_records() {
+  for (const Stream &stream : streams) {
+    const Box whole = domain.whole(*stream.array);
+    hsize_t shape[max_rank + 1] = {static_cast<hsize_t>(recorded)};
+    std::ranges::transform(whole.dims, shape + 1, &Interval::size);
+    check(H5Dset_extent(stream.dataset, shape));
+    write_stream(stream, {written, recorded});
+  }
+}
+
+void Output::write_stream(const Stream &stream, Interval records) {
+  const Array &array = *stream.array;
+  const auto write = [&](const Box &box, const std::byte *data) {
+    write_box(stream.dataset, stream.type, stream.transfer, data ? records : Interval{}, array.rank,
+              box, data);
+  };
+  if (capacity > 1)
+    return write(stream.box, stream.waiting);
+  for (const Box &block : stream.blocks) {
+    std::byte *buffer = memory.scratch(volume(array.rank, block) * bytes_of(array.element));
+    copy(array.element, array.rank, block, View(buffer, array.element, array.rank, block),
+         View(array));
+    write(block, buffer);
+  }
+  for (Index round = std::ssize(stream.blocks); round < stream.rounds; ++round)
+    write(stream.box, nullptr);
+}
+
+void Output::close() {
+  if (!is_open)
+    return;
+  with_file([this] {
+    if (written < recorded)
+      write_records();
+    for (Stream &stream : streams)
+      stream.dataset.close();
+    file.close();
+  });
+  is_open = false;
+}
+
+} // namespace fusion

@@ -1,0 +1,32 @@
+// Shows how far a run has come, on standard error.
+#pragma once
+
+#include "fusion/types.h"
+
+#include <string>
+
+namespace fusion {
+
+enum class ProgressStyle : std::uint8_t { automatic, bar, lines, none };
+
+class Progress {
+public:
+  /// `automatic` is a bar on a terminal, and lines elsewhere.
+  explicit Progress(ProgressStyle style);
+
+  void begin(double now);
+  /// Cheap enough for every step: it shows something only now and then.
+  void update(double now, Index step, double time, double fraction);
+  /// Takes the bar away, before other text or at the end.
+  void erase();
+
+private:
+  ProgressStyle style;
+  double began = 0, next = 0;
+  bool drawn = false;
+};
+
+/// The step, the time, the rate and, if `fraction` tells it, the time left.
+std::string describe_progress(double seconds, Index step, double time, double fraction);
+
+} // namespace fusion

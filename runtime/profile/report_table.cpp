@@ -1,0 +1,62 @@
+#include "core/text.h"
+#include "profile/report.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace fusion {
+namespace {
+
+constexpr std::size_t most_rows = 12;
+
+std::string counted(Index count, Text noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string describe_splits(const Report &report) {
+  std::string text;
+  for (const Report::Split &split : report.splits) {
+    std::vector<std::string> cuts;
+    for (const auto &[axis, parts] : split.parts)
+      if (parts > 1)
+        cuts.push_back(fmt::format("{}:{}", axis, parts));
+    if (!cuts.empty())
+      text += fmt::format(", split {}={}", split.layout, join(cuts, ","));
+  }
+  return text;
+}
+
+std::string format_regions(const Report &report) {
+  if (report.regions.empty())
+    return "";
+  constexpr auto row = "{:>10} {:>10} {:>9} {:>5}  {:<9} {}\n";
+  std::string text = fmt::format(row, "seconds", "fastest", "calls", "line", "kind", "name");
+  const std::size_t shown = std::min(report.regions.size(), most_rows);
+  for (std::size_t i = 0; i < shown; ++i) {
+    const Report::Region &region = report.regions[i];
+    text += fmt::format(row, fmt::format("{:.4f}", region.seconds),
+                        fmt::format("{:.4f}", region.fastest_seconds), region.calls, region.line,
+                        region.kind, region.name);
+  }
+  if (shown < report.regions.size())
+    text += fmt::format("  and {} more, which --report lists\n", report.regions.size() - shown);
+  return text;
+}
+
+} // namespace
+
+std::string format_table(const Report &report) {
+  std::string text = format_regions(report);
+  text += fmt::format("{}: {} in {:.3g} s, after {:.3g} s of set-up, on {} x {}{}\n",
+                      report.program, counted(report.steps, "step"), report.stepping_seconds,
+                      report.setup_seconds, counted(report.ranks, "rank"),
+                      counted(report.threads, "thread"), describe_splits(report));
+  text += fmt::format("memory: {} a rank",
+                      show_bytes(static_cast<double>(report.memory_peak_bytes)));
+  if (report.messages_sent > 0)
+    text += fmt::format("; sent {} in {}", show_bytes(static_cast<double>(report.bytes_sent)),
+                        counted(report.messages_sent, "message"));
+  return text + '\n';
+}
+
+} // namespace fusion
