@@ -11,5 +11,7 @@ class Field_Op<string mnemonic, list<Trait> traits = []> : Op<Field_Dialect, mne
 include "Dialect/Field/DeclarationOps.td"
 include "Dialect/Field/StatementOps.td"
 include "Dialect/Field/ValueOps.td"
+include "Dialect/Field/TransformOps.td"
+include "Dialect/Field/SolveOps.td"
 
 #endif

@@ -41,6 +41,22 @@ LogicalResult verifyAssignment(Op op, SymbolTableCollection &symbols) {
   return success();
 }
 
+bool isRealOrComplex(Value value) { return !isa<IntegerType>(elementOf(value)); }
+
+/// Checks that the result has the input's axes, with `sources` replaced by `targets`.
+template <class Op>
+LogicalResult verifyFourierAxes(Op op) {
+  ArrayRef<Dim> input = dimsOf(op.getInput());
+  if (op.getSources().size() != op.getTargets().size() || !hasAxes(input, op.getSources()))
+    return op.emitOpError("needs one target for each source axis of its input");
+  if (without(input, op.getTargets()).size() != input.size())
+    return op.emitOpError("has a target that its input has already");
+  Dims dims = without(input, op.getSources());
+  for (StringAttr axis : op.getTargets().template getAsRange<StringAttr>())
+    dims.push_back({axis, Points::Whole});
+  return expectType(op, elementOf(op.getResult()), dims);
+}
+
 } // namespace
 
 LogicalResult AxisOp::verify() {
@@ -184,6 +200,75 @@ LogicalResult CumsumOp::verify() {
   if (!pointsAlong(dimsOf(getInput()), getAxisAttr()) || elementOf(getInput()).isInteger(1))
     return emitOpError("must add numbers along an axis of its input");
   return success();
+}
+
+LogicalResult LinkedShiftOp::verify() {
+  ArrayRef<Dim> input = dimsOf(getInput());
+  if (!pointsAlong(input, getAxisAttr()) || !pointsAlong(input, getPartnerAttr()) ||
+      getHalves() % 2 != 0)
+    return emitOpError("must move by whole steps, with both its axes in its input");
+  std::optional<Dims> dims = merge(input, dimsOf(getTwist()));
+  if (!dims || !elementOf(getTwist()).isInteger(64))
+    return emitOpError("takes an i64 twist at the locations of its input");
+  return expectType(*this, elementOf(getInput()), *dims);
+}
+
+LogicalResult FftOp::verify() {
+  if (!isRealOrComplex(getInput()) || !isa<ComplexType>(elementOf(getResult())))
+    return emitOpError("takes real or complex elements, and gives complex ones");
+  for (StringAttr axis : getSources().getAsRange<StringAttr>())
+    if (pointsAlong(dimsOf(getInput()), axis) == Points::Half)
+      return emitOpError("takes whole points");
+  return verifyFourierAxes(*this);
+}
+
+LogicalResult IfftOp::verify() {
+  if (!isa<ComplexType>(elementOf(getInput())) || !isRealOrComplex(getResult()))
+    return emitOpError("takes complex elements, and gives real or complex ones");
+  return verifyFourierAxes(*this);
+}
+
+LogicalResult FilterOp::verify() {
+  ArrayRef<Dim> input = dimsOf(getInput()), multiplier = dimsOf(getMultiplier());
+  if (getAxes().size() != getModes().size() || !hasAxes(input, getAxes()) ||
+      !hasAxes(multiplier, getModes()) ||
+      without(multiplier, getAxes()).size() != multiplier.size())
+    return emitOpError("needs a multiplier over the modes of the filtered axes of its input");
+  std::optional<Dims> dims = merge(input, without(multiplier, getModes()));
+  if (!dims || !isRealOrComplex(getInput()) || !isRealOrComplex(getMultiplier()))
+    return emitOpError("takes real or complex operands at the same locations");
+  return expectType(*this, elementOf(getInput()), *dims);
+}
+
+LogicalResult InterpOp::verify() {
+  if (getAxes().size() != getPositions().size() || !hasAxes(dimsOf(getInput()), getAxes()) ||
+      !isRealOrComplex(getInput()))
+    return emitOpError("needs one position for each named axis of a real or complex input");
+  std::optional<Dims> dims = without(dimsOf(getInput()), getAxes());
+  for (Value position : getPositions()) {
+    dims = merge(*dims, dimsOf(position));
+    if (!dims || !elementOf(position).isF64())
+      return emitOpError("takes f64 positions at the locations of its input");
+  }
+  return expectType(*this, elementOf(getInput()), *dims);
+}
+
+LogicalResult SolveOp::verify() {
+  auto equations = getBody()->getOps<EquationOp>();
+  if (equations.empty())
+    return emitOpError("needs an equation");
+  if (((getRtol() || getMaxIterations()) && getMethod() != Method::multigrid) ||
+      (getOptions() && getMethod() != Method::petsc) ||
+      getKept().has_value() != (getMethod() == Method::response))
+    return emitOpError("has options that do not fit its method");
+  for (Attribute kept : getKept() ? getKeptAttr().getValue() : ArrayRef<Attribute>())
+    if (llvm::none_of(equations, [&](EquationOp op) { return op.getStateAttr() == kept; }))
+      return emitOpError("keeps a state that is not an unknown");
+  return success();
+}
+
+LogicalResult EquationOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyAssignment(*this, symbols);
 }
 
 } // namespace fusion::field

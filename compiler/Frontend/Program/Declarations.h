@@ -1,0 +1,17 @@
+// Checks a spec's declarations, and fills a module with the program that they describe.
+#pragma once
+
+#include "Frontend/Program/Sources.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace fusion::frontend {
+
+/// The text of each param that is fixed at compile time, by its name.
+using Defines = std::map<std::string, std::string>;
+
+/// The module is sound only if nothing was reported.
+void buildProgram(mlir::ModuleOp module, const Sources &sources, const Defines &defines,
+                  Reporter &reporter);
+
+} // namespace fusion::frontend

@@ -1,0 +1,66 @@
+#include "Frontend/Program/Sources.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace fusion::frontend {
+
+static constexpr std::string_view preludeText =
+#include "Frontend/Prelude.inc"
+    ;
+
+/// One name for all the ways to spell a file's path; empty if there is no such file.
+static std::filesystem::path identityOf(const std::string &path) {
+  std::error_code ignored;
+  return std::filesystem::canonical(path, ignored);
+}
+
+Sources::Sources(Reporter &reporter, const std::string &path, std::string_view bytes)
+    : reporter(reporter) {
+  addFile("<prelude>", preludeText);
+  files.front().isPrelude = true;
+  prelude = parse(files.front(), reporter.diagnostics, reporter.doubts);
+  seen.insert(identityOf(path));
+  load(path, bytes);
+}
+
+const SourceFile &Sources::addFile(std::string name, std::string_view bytes) {
+  return files.emplace_back(
+      SourceFile{std::move(name), plainText(bytes), static_cast<unsigned>(files.size())});
+}
+
+void Sources::load(const std::string &path, std::string_view bytes) {
+  for (ast::Declaration &declaration :
+       parse(addFile(path, bytes), reporter.diagnostics, reporter.doubts)) {
+    if (const auto *other = std::get_if<ast::Import>(&declaration.form))
+      import(declaration.place, other->path);
+    else
+      declarations.push_back(std::move(declaration));
+  }
+}
+
+void Sources::import(Place place, const std::string &written) {
+  std::string path = std::filesystem::path(place.file->name).parent_path() / written;
+  auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer) {
+    reporter.doubts.any = reporter.doubts.allNames = true;
+    return reporter.report(place, tag::import,
+                           "cannot read " + quote(path) + ": " + buffer.getError().message(),
+                           {"the path of an import is relative to the file that holds it"});
+  }
+  if (seen.insert(identityOf(path)).second)
+    load(path, (*buffer)->getBuffer());
+}
+
+std::string Sources::description() const {
+  std::string text;
+  for (llvm::StringRef line : llvm::split(llvm::StringRef(specFile().text).ltrim(), '\n')) {
+    if (!line.consume_front("#"))
+      break;
+    line.consume_front(" ");
+    text += line.rtrim().str() + "\n";
+  }
+  return llvm::StringRef(text).trim().str();
+}
+
+} // namespace fusion::frontend

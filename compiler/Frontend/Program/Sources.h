@@ -1,0 +1,35 @@
+// A spec's files, and the declarations in them.
+#pragma once
+
+#include "Frontend/Reporter.h"
+
+#include <deque>
+#include <filesystem>
+
+namespace fusion::frontend {
+
+class Sources {
+public:
+  /// Parses the prelude, the spec, and every file that it imports.
+  Sources(Reporter &reporter, const std::string &path, std::string_view bytes);
+
+  const SourceFile &preludeFile() const { return files[0]; }
+  const SourceFile &specFile() const { return files[1]; }
+
+  /// The comment that opens the spec, without its `#` marks.
+  std::string description() const;
+
+  std::deque<SourceFile> files; ///< The prelude, the spec, then its imports.
+  std::vector<ast::Declaration> prelude;
+  std::vector<ast::Declaration> declarations; ///< Each import is replaced by what it brings.
+
+private:
+  const SourceFile &addFile(std::string name, std::string_view bytes);
+  void load(const std::string &path, std::string_view bytes);
+  void import(Place place, const std::string &written);
+
+  Reporter &reporter;
+  std::set<std::filesystem::path> seen;
+};
+
+} // namespace fusion::frontend

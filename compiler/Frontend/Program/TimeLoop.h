@@ -1,0 +1,12 @@
+// The `run` declaration.
+#pragma once
+
+#include "Frontend/Program/Outputs.h"
+
+namespace fusion::frontend {
+
+/// Emits the time loop, with the records of each output that is not final.
+void emitTimeLoop(Program &program, const Reader &reader, Place place, const ast::Run &run,
+                  ArrayRef<Output> outputs);
+
+} // namespace fusion::frontend

@@ -1,0 +1,30 @@
+#include "Frontend/Syntax/Diagnostics.h"
+
+namespace fusion::frontend {
+
+static std::string prefix(Place place) {
+  std::string text = place.file->name;
+  if (place.line != 0)
+    text += ":" + std::to_string(place.line) + ":" + std::to_string(place.column);
+  return text + ": ";
+}
+
+void Diagnostics::add(Diagnostic error) {
+  std::tuple key(error.place.file->index, error.place.line, error.place.column, error.message);
+  errors.try_emplace(std::move(key), std::move(error));
+}
+
+std::string Diagnostics::text() const {
+  std::string text;
+  for (const auto &[key, error] : errors) {
+    text += prefix(error.place) + "error: " + error.message + " [";
+    text += std::string(error.tag.text) + "]\n";
+    if (error.place.line != 0)
+      text += excerpt(error.place);
+    for (const Note &note : error.notes)
+      text += prefix(note.place.file ? note.place : error.place) + "note: " + note.message + "\n";
+  }
+  return text;
+}
+
+} // namespace fusion::frontend

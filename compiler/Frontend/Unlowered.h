@@ -1,0 +1,13 @@
+// The parts of the language that are checked, but that no pass lowers.
+#pragma once
+
+#include "Frontend/Program/Sources.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace fusion::frontend {
+
+/// Reports each use of one in an imported module.
+void refuseUnlowered(mlir::ModuleOp module, const Sources &sources, Reporter &reporter);
+
+} // namespace fusion::frontend
