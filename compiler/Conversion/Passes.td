@@ -24,7 +24,7 @@ def MapsToArith : Pass<"maps-to-arith", "mlir::ModuleOp"> {
 def StagesToLoops : Pass<"stages-to-loops", "mlir::ModuleOp"> {
   let summary = "Outlines each stage as a function of loops over a box";
   let description = [{
-    Each op stands in the outermost loop that its operands allow. A reduction along the innermost
+    The function takes plain bounds, pointers, strides and scalars. A reduction along the innermost
     axis is carried in a register. The stage keeps only an `rt.closure` that calls the function.
   }];
   let options = [Option<"checkBounds", "check-bounds", "bool", "false", "Check every access">];

@@ -51,6 +51,13 @@ Dims StageOp::getDims() {
 
 unsigned StageOp::positionOf(StringAttr axis) { return dist::positionOf(getDims(), axis); }
 
+SweepOp SweepOp::createEmpty(OpBuilder &builder, Location loc) {
+  ArrayAttr none = builder.getArrayAttr({});
+  auto sweep = SweepOp::create(builder, loc, none, none, nullptr, nullptr);
+  sweep.getRegion().emplaceBlock();
+  return sweep;
+}
+
 bool ReadOp::isHere() {
   return getPicked().empty() && llvm::all_of(getOffsets(), [](int64_t step) { return step == 0; });
 }
@@ -88,7 +95,7 @@ Value createBuffer(OpBuilder &builder, Location loc, const Twine &name, Storage 
 StageOp createStage(OpBuilder &builder, Location loc, ArrayRef<Dim> dims, ArrayAttr extents) {
   auto half = llvm::map_to_vector(dims, [](Dim dim) { return dim.points == Points::Half; });
   auto stage = StageOp::create(builder, loc, axisNames(builder, dims), half, ValueRange(), extents,
-                               Exclusion::walls, nullptr);
+                               Exclusion::walls, nullptr, nullptr);
   stage.getRegion().emplaceBlock();
   return stage;
 }

@@ -103,18 +103,19 @@ def Dist_StageOp : Dist_Op<"stage", [SingleBlock, NoTerminator, RecursiveMemoryE
   let description = [{
     All reads see the buffers as they were before the stage, and the region ends with its writes.
     `bounds` is empty, or holds boxes of a begin and an end index for each axis: the stage keeps to
-    the first box, and leaves out the others.
+    the first box, and leaves out the others. `stages-to-loops` leaves only a closure in the region,
+    and notes the `cost` of a point, in additions.
   }];
   let arguments = (ins StrArrayAttr:$axes, DenseBoolArrayAttr:$half, Variadic<I64>:$bounds,
                        Dist_Extents:$extents,
                        DefaultValuedAttr<Dist_Exclusion, "Exclusion::walls">:$exclusion,
-                       OptionalAttr<Dist_Skews>:$skews);
+                       OptionalAttr<Dist_Skews>:$skews, OptionalAttr<I64Attr>:$cost);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "$axes (`within` `[` $bounds^ `]`)? attr-dict-with-keyword $region";
   let extraClassDeclaration = [{
     field::Dims getDims();
     /// The position of an axis among the stage's own.
-    unsigned positionOf(StringAttr axis);
+    unsigned positionOf(mlir::StringAttr axis);
   }];
   let hasVerifier = 1;
 }
@@ -174,12 +175,18 @@ def Dist_SweepOp : Dist_Op<"sweep", [SingleBlock, NoTerminator, RecursiveMemoryE
   let summary = "Stages over the same axes that go through memory together, and their halos";
   let description = [{
     It means its ops in order. The runtime interleaves them tile by tile, as their `skews` allow.
-    A stage depends on another at a distance along the `coupled` axes only.
+    A stage depends on another at a distance along the `coupled` axes only. `stages-to-loops` notes
+    the `serial` axes, which threads must not share out, the `bytes` that a point holds, and a
+    `label` for the timing report.
   }];
-  let arguments = (ins DefaultValuedAttr<StrArrayAttr, "{}">:$coupled);
+  let arguments = (ins DefaultValuedAttr<StrArrayAttr, "{}">:$coupled,
+                       DefaultValuedAttr<StrArrayAttr, "{}">:$serial, OptionalAttr<I64Attr>:$bytes,
+                       OptionalAttr<StrAttr>:$label);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "attr-dict-with-keyword $region";
   let extraClassDeclaration = [{
+    /// A sweep with an empty region.
+    static SweepOp createEmpty(mlir::OpBuilder &builder, mlir::Location loc);
     auto getStages() { return getBody()->getOps<StageOp>(); }
     StageOp getFirstStage() { return *getStages().begin(); }
   }];

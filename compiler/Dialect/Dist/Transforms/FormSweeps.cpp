@@ -50,8 +50,7 @@ struct FormSweeps : impl::FormSweepsBase<FormSweeps> {
     };
     auto enclose = [](ArrayRef<StageOp> run) {
       OpBuilder builder(run.front());
-      auto sweep = SweepOp::create(builder, run.front()->getLoc(), builder.getArrayAttr({}));
-      Block &body = sweep.getRegion().emplaceBlock();
+      Block &body = *SweepOp::createEmpty(builder, run.front()->getLoc()).getBody();
       for (StageOp stage : run)
         stage->moveBefore(&body, body.end());
     };

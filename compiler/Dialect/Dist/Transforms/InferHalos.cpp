@@ -191,8 +191,8 @@ private:
 SweepOp split(SweepOp sweep, Operation *first) {
   OpBuilder builder(sweep.getContext());
   builder.setInsertionPointAfter(sweep);
-  auto rest = SweepOp::create(builder, first->getLoc(), builder.getArrayAttr({}));
-  rest.getRegion().emplaceBlock().getOperations().splice(
+  auto rest = SweepOp::createEmpty(builder, first->getLoc());
+  rest.getBody()->getOperations().splice(
       rest.getBody()->end(), sweep.getBody()->getOperations(), first->getIterator(),
       sweep.getBody()->end());
   return rest;

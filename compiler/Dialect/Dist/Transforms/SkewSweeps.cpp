@@ -104,7 +104,8 @@ private:
   void order(Member &member, const Member &earlier, unsigned dim, int64_t first, int64_t last) {
     Skew &skew = member.skews[dim];
     const Skew &before = earlier.skews[dim];
-    skew.lag = std::max(skew.lag, before.lag + last);
+    // A lag never shrinks along a dependence, so the runtime may scale all lags up.
+    skew.lag = std::max(skew.lag, before.lag + std::max<int64_t>(last, 0));
     skew.low = std::max(skew.low, before.low - first);
     skew.high = std::max(skew.high, before.high + last);
     if (first != 0 || last != 0)

@@ -1,0 +1,250 @@
+#include "Conversion/KernelArguments.h"
+#include "Conversion/Passes.h"
+
+namespace fusion {
+
+#define GEN_PASS_DEF_STAGESTOLOOPS
+#include "Conversion/Passes.h.inc"
+
+namespace {
+
+using namespace dist;
+using field::Combiner;
+
+constexpr auto exact = arith::IntegerOverflowFlags::nsw;
+
+TypedAttr neutralOf(Builder &builder, Combiner combiner, Type part) {
+  if (combiner == Combiner::sum)
+    return builder.getZeroAttr(part);
+  bool lowest = combiner == Combiner::max;
+  if (part.isF64())
+    return builder.getFloatAttr(part, APFloat::getInf(APFloat::IEEEdouble(), lowest));
+  if (part.isInteger(1))
+    return builder.getBoolAttr(!lowest);
+  return builder.getI64IntegerAttr(lowest ? INT64_MIN : INT64_MAX);
+}
+
+Value combine(ImplicitLocOpBuilder &b, Combiner combiner, Value total, Value part) {
+  using enum field::MapKind;
+  field::MapKind kind = add;
+  if (combiner == Combiner::max)
+    kind = part.getType().isInteger(1) ? logical_or : max;
+  else if (combiner == Combiner::min)
+    kind = part.getType().isInteger(1) ? logical_and : min;
+  return field::createMap(b, b.getLoc(), kind, {total, part});
+}
+
+SmallVector<Type, 2> partTypesOf(Type element) {
+  if (auto complex = dyn_cast<ComplexType>(element))
+    return {complex.getElementType(), complex.getElementType()};
+  return {element};
+}
+
+/// Writes a stage as a nest of loops. Everything goes in the innermost one, in a form from which
+/// the motion of invariants recovers a pointer for each row.
+class KernelWriter {
+public:
+  KernelWriter(StageOp stage, func::FuncOp kernel, KernelArguments &arguments, bool checkBounds)
+      : stage(stage), dims(stage.getDims()), arguments(arguments), checkBounds(checkBounds),
+        b(ImplicitLocOpBuilder::atBlockEnd(stage.getLoc(), &kernel.front())) {
+    b.setInsertionPoint(func::ReturnOp::create(b));
+  }
+
+  void write() {
+    auto carried = llvm::filter_to_vector(stage.getBody()->getOps<AccumulateOp>(),
+                                          [&](AccumulateOp op) { return isCarried(op); });
+    SmallVector<Value> starts;
+    for (AccumulateOp op : carried)
+      for (Type part : partTypesOf(op.getValue().getType()))
+        starts.push_back(arith::ConstantOp::create(b, neutralOf(b, op.getCombiner(), part)));
+    scf::ForOp loop;
+    for (unsigned dim = 0; dim < dims.size(); ++dim)
+      loop = openLoop(dim, dim + 1 == dims.size() ? ValueRange(starts) : ValueRange());
+    loop->setAttr(rt::pointsAttrName, b.getUnitAttr());
+
+    for (Operation &op : *stage.getBody()) {
+      b.setLoc(op.getLoc());
+      lower(&op);
+    }
+    if (carried.empty())
+      return;
+    SmallVector<Value> totals;
+    for (AccumulateOp op : carried)
+      for (Value part : partsOf(op.getValue()))
+        totals.push_back(combine(b, op.getCombiner(), loop.getRegionIterArg(totals.size()), part));
+    scf::YieldOp::create(b, totals);
+    b.setInsertionPointAfter(loop);
+    ValueRange results = loop.getResults();
+    for (AccumulateOp op : carried) {
+      size_t count = partTypesOf(op.getValue().getType()).size();
+      accumulate(op, results.take_front(count));
+      results = results.drop_front(count);
+    }
+  }
+
+private:
+  struct Address {
+    Value pointer, index;
+  };
+
+  /// Whether the innermost loop stays on one element of the result.
+  bool isCarried(AccumulateOp op) const {
+    return !field::pointsAlong(storedDims(op.getBuffer()), dims.back().axis);
+  }
+
+  Value constant(int64_t value) { return createIndexConstant(b, b.getLoc(), value); }
+
+  scf::ForOp openLoop(unsigned dim, ValueRange starts) {
+    Value begin = arguments.bound(dim, 0), end = arguments.bound(dim, 1);
+    auto loop = scf::ForOp::create(b, begin, end, constant(1), starts);
+    loop.getInductionVar().setLoc(rt::named(dims[dim].axis.getValue(), b.getLoc()));
+    for (Value total : loop.getRegionIterArgs())
+      total.setLoc(rt::named("total", b.getLoc()));
+    point.push_back(loop.getInductionVar());
+    b.setInsertionPointToStart(loop.getBody());
+    return loop;
+  }
+
+  Value valueOf(Value value) {
+    return value.getParentBlock() == stage.getBody() ? values.lookup(value)
+                                                     : arguments.captured(value);
+  }
+
+  SmallVector<Value, 2> partsOf(Value original) {
+    Value value = valueOf(original);
+    if (!isa<ComplexType>(value.getType()))
+      return {value};
+    return {complex::ReOp::create(b, value), complex::ImOp::create(b, value)};
+  }
+
+  Value indexAlong(StringAttr axis, int64_t offset) {
+    Value index = point[positionOf(dims, axis)];
+    return offset == 0 ? index : arith::AddIOp::create(b, index, constant(offset), exact);
+  }
+
+  /// The pointer takes what the innermost loop cannot change, and the index the rest.
+  Address addressOf(Value buffer, ReadOp read = nullptr) {
+    ArrayRef<Dim> stored = storedDims(buffer);
+    Address address{arguments.pointer(buffer), nullptr};
+    SmallVector<Value> indices;
+    for (auto [position, dim] : llvm::enumerate(stored)) {
+      ArrayRef<Attribute> picked = read ? read.getPicked().getValue() : ArrayRef<Attribute>();
+      size_t pick = llvm::find(picked, dim.axis) - picked.begin();
+      Value term = pick < picked.size()
+                       ? valueOf(read.getIndices()[pick])
+                       : indexAlong(dim.axis, read ? read.getOffsets()[position] : 0);
+      indices.push_back(term);
+      bool last = position + 1 == stored.size();
+      if (!last)
+        term = arith::MulIOp::create(b, term, arguments.stride(buffer, position), exact);
+      if (last || pick < picked.size() || dim.axis == dims.back().axis)
+        address.index = address.index ? arith::AddIOp::create(b, address.index, term, exact) : term;
+      else
+        address.pointer = rt::OffsetOp::create(
+            b, rt::named(bufferOf(buffer).getName() + "_row", b.getLoc()), address.pointer, term);
+    }
+    if (stored.empty())
+      address.index = constant(0);
+    else if (checkBounds)
+      rt::createCall(b, b.getLoc(), nullptr, "check_bounds",
+                     {arguments.captured(buffer), rt::Argument::braces(indices),
+                      rt::Argument::site(b.getLoc())});
+    return address;
+  }
+
+  SmallVector<Value, 2> load(Address address) {
+    SmallVector<Value, 2> parts;
+    for (Type part : partTypesOf(cast<rt::PointerType>(address.pointer.getType()).getElement()))
+      parts.push_back(rt::LoadOp::create(b, part, address.pointer, address.index, !parts.empty()));
+    return parts;
+  }
+
+  void accumulate(AccumulateOp op, ValueRange parts) {
+    Address address = addressOf(op.getBuffer());
+    SmallVector<Value, 2> totals = load(address);
+    for (auto [total, part] : llvm::zip(totals, parts))
+      total = combine(b, op.getCombiner(), total, part);
+    rt::StoreOp::create(b, address.pointer, address.index, totals, nullptr);
+  }
+
+  void lowerWrite(WriteOp write) {
+    Address address = addressOf(write.getBuffer());
+    SmallVector<Value, 2> parts = partsOf(write.getValue());
+    if (write.getMask())
+      for (auto [part, old] : llvm::zip(parts, load(address)))
+        part = arith::SelectOp::create(b, valueOf(write.getMask()), part, old);
+    rt::StoreOp::create(b, address.pointer, address.index, parts,
+                        write.getStreaming() ? arguments.stream() : nullptr);
+  }
+
+  void lower(Operation *op) {
+    if (auto index = dyn_cast<IndexOp>(op)) {
+      values.map(index.getResult(), indexAlong(index.getAxisAttr(), index.getOffset()));
+    } else if (auto read = dyn_cast<ReadOp>(op)) {
+      SmallVector<Value, 2> parts = load(addressOf(read.getBuffer(), read));
+      if (parts.size() == 2)
+        parts[0] = complex::CreateOp::create(b, read.getType(), parts[0], parts[1]);
+      values.map(read.getResult(), parts[0]);
+    } else if (auto write = dyn_cast<WriteOp>(op)) {
+      lowerWrite(write);
+    } else if (auto reduction = dyn_cast<AccumulateOp>(op)) {
+      if (!isCarried(reduction))
+        accumulate(reduction, partsOf(reduction.getValue()));
+    } else {
+      for (Value operand : op->getOperands())
+        values.map(operand, valueOf(operand));
+      b.clone(*op, values);
+    }
+  }
+
+  StageOp stage;
+  Dims dims;
+  KernelArguments &arguments;
+  bool checkBounds;
+  ImplicitLocOpBuilder b;
+  SmallVector<Value> point;
+  IRMapping values;
+};
+
+/// Notes what the runtime needs to know of a sweep, while its stages still have bodies.
+void summarise(SweepOp sweep) {
+  Builder builder(sweep);
+  sweep.setBytes(bytesHeldBy(sweep));
+  sweep.setSerialAttr(builder.getArrayAttr(
+      llvm::to_vector_of<Attribute>(serialAxesOf(sweep.getFirstStage()))));
+  SetVector<StringRef> names;
+  for (StageOp stage : sweep.getStages()) {
+    stage.setCost(flopsOf(stage) + llvm::range_size(stage.getBody()->getOps<ReadOp>()) + 1);
+    for (Value output : outputsOf(stage))
+      names.insert(bufferOf(output).getName().rsplit(".twin").first);
+  }
+  sweep.setLabel(llvm::join(names, ", "));
+}
+
+struct StagesToLoops : impl::StagesToLoopsBase<StagesToLoops> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    SmallVector<StageOp> stages;
+    getOperation().walk([&](SweepOp sweep) {
+      summarise(sweep);
+      llvm::append_range(stages, sweep.getStages());
+    });
+    for (auto [number, stage] : llvm::enumerate(stages)) {
+      OpBuilder builder(stage->getParentOfType<func::FuncOp>());
+      auto kernel = func::FuncOp::create(builder, stage.getLoc(),
+                                         ("fusion.kernel" + Twine(number + 1)).str(),
+                                         builder.getFunctionType({}, {}));
+      kernel.setPrivate();
+      kernel.addEntryBlock();
+      builder.setInsertionPoint(stage);
+      KernelArguments arguments(builder, stage, kernel);
+      KernelWriter(stage, kernel, arguments, checkBounds).write();
+      stage.getBody()->clear();
+      arguments.finish()->moveBefore(stage.getBody(), stage.getBody()->end());
+    }
+  }
+};
+
+} // namespace
+} // namespace fusion

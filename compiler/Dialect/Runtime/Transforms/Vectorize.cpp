@@ -1,0 +1,228 @@
+#include "Dialect/Runtime/Calls.h"
+#include "Dialect/Runtime/Passes.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace fusion::rt {
+
+#define GEN_PASS_DEF_VECTORIZE
+#include "Dialect/Runtime/Passes.h.inc"
+
+namespace {
+
+/// How many ops must run on vectors to pay for one that is done lane by lane.
+constexpr int64_t opsPerScalarised = 4;
+
+/// How the values of a loop of points change from one point to the next.
+class Shapes {
+public:
+  explicit Shapes(scf::ForOp loop) {
+    consecutive.insert(loop.getInductionVar());
+    varying.insert_range(loop.getBody()->getArguments());
+    for (Operation &op : loop.getBody()->without_terminator()) {
+      if (llvm::none_of(op.getOperands(), [&](Value operand) { return varies(operand); }))
+        continue;
+      varying.insert_range(op.getResults());
+      if (isa<arith::AddIOp>(op) &&
+          ((isConsecutive(op.getOperand(0)) && !varies(op.getOperand(1))) ||
+           (isConsecutive(op.getOperand(1)) && !varies(op.getOperand(0)))))
+        consecutive.insert(op.getResult(0));
+      else
+        ++(needsLanes(&op) ? scalarised : vectorised);
+    }
+  }
+
+  bool varies(Value value) const { return varying.contains(value); }
+  bool isConsecutive(Value value) const { return consecutive.contains(value); }
+
+  /// Whether a varying op has no vector form.
+  bool needsLanes(Operation *op) const {
+    if (auto load = dyn_cast<LoadOp>(op))
+      return !isConsecutive(load.getIndex());
+    return !isa<StoreOp>(op) && !isa<arith::ArithDialect, math::MathDialect>(op->getDialect());
+  }
+
+  bool worthVectors() const { return vectorised >= opsPerScalarised * scalarised; }
+
+private:
+  DenseSet<Value> varying, consecutive;
+  int64_t vectorised = 0, scalarised = 0;
+};
+
+/// Fills the body of a vector loop from that of a scalar one.
+class Widener {
+public:
+  Widener(scf::ForOp scalar, scf::ForOp wide, const Shapes &shapes, unsigned lanes)
+      : shapes(shapes), lanes(lanes), loc(scalar.getLoc()), outside(wide),
+        builder(OpBuilder::atBlockBegin(wide.getBody())) {
+    firsts.map(scalar.getInductionVar(), wide.getInductionVar());
+    vectors.map(scalar.getRegionIterArgs(), wide.getRegionIterArgs());
+    for (Operation &op : scalar.getBody()->without_terminator())
+      widen(&op);
+    if (!scalar.getYieldedValues().empty())
+      scf::YieldOp::create(builder, loc, vectorsOf(scalar.getYieldedValues()));
+  }
+
+private:
+  Type wide(Type scalar) const { return VectorType::get({lanes}, scalar); }
+
+  Value constant(int64_t value) {
+    return arith::ConstantOp::create(outside, loc, outside.getI64IntegerAttr(value));
+  }
+
+  Value vectorOf(Value value) {
+    if (Value known = vectors.lookupOrNull(value))
+      return known;
+    Value first = firsts.lookupOrDefault(value);
+    OpBuilder &place = first.getParentBlock() == builder.getBlock() ? builder : outside;
+    Value result = vector::BroadcastOp::create(place, loc, wide(value.getType()), first);
+    if (shapes.isConsecutive(value)) {
+      auto steps = llvm::map_to_vector(llvm::seq(lanes), [&](unsigned i) { return constant(i); });
+      result = arith::AddIOp::create(
+          builder, loc, result, vector::FromElementsOp::create(outside, loc, result.getType(), steps));
+    }
+    vectors.map(value, result);
+    return result;
+  }
+
+  SmallVector<Value> vectorsOf(ValueRange values) {
+    return llvm::map_to_vector(values, [&](Value value) { return vectorOf(value); });
+  }
+
+  Value laneOf(Value value, unsigned lane) {
+    if (!shapes.varies(value))
+      return firsts.lookupOrDefault(value);
+    if (Value known = laneValues.lookup({value, lane}))
+      return known;
+    return vector::ExtractOp::create(builder, loc, vectorOf(value), lane);
+  }
+
+  void scalarise(Operation *op) {
+    Value result = op->getResult(0);
+    SmallVector<Value> parts;
+    for (unsigned lane = 0; lane < lanes; ++lane) {
+      IRMapping operands;
+      for (Value operand : op->getOperands())
+        operands.map(operand, laneOf(operand, lane));
+      parts.push_back(builder.clone(*op, operands)->getResult(0));
+      laneValues[{result, lane}] = parts.back();
+    }
+    // A complex value exists only on its way into a call or out of one.
+    if (!isa<ComplexType>(result.getType()))
+      vectors.map(result, vector::FromElementsOp::create(builder, loc, wide(result.getType()), parts)
+                              .getResult());
+  }
+
+  void widen(Operation *op) {
+    if (auto store = dyn_cast<StoreOp>(op)) {
+      StoreOp::create(builder, op->getLoc(), firsts.lookupOrDefault(store.getPointer()),
+                      firsts.lookup(store.getIndex()), vectorsOf(store.getParts()),
+                      store.getStream());
+      return;
+    }
+    Value result = op->getResult(0);
+    if (!shapes.varies(result) || shapes.isConsecutive(result)) {
+      builder.clone(*op, firsts);
+      return;
+    }
+    if (shapes.needsLanes(op))
+      return scalarise(op);
+    IRMapping operands;
+    for (Value operand : op->getOperands())
+      operands.map(operand, isa<LoadOp>(op) ? firsts.lookupOrDefault(operand) : vectorOf(operand));
+    Value widened = builder.clone(*op, operands)->getResult(0);
+    widened.setType(wide(result.getType()));
+    vectors.map(result, widened);
+  }
+
+  const Shapes &shapes;
+  unsigned lanes;
+  Location loc;
+  OpBuilder outside, builder;
+  IRMapping firsts; ///< The first lane of what is uniform or consecutive.
+  IRMapping vectors;
+  DenseMap<std::pair<Value, unsigned>, Value> laneValues;
+};
+
+/// Combines the lanes of a vector of partial results, by the op that accumulated them.
+Value combineLanes(OpBuilder &builder, Operation *combiner, Value partials, unsigned lanes) {
+  Location loc = combiner->getLoc();
+  Value total = vector::ExtractOp::create(builder, loc, partials, 0);
+  for (unsigned lane = 1; lane < lanes; ++lane) {
+    Value next = vector::ExtractOp::create(builder, loc, partials, lane);
+    Operation *step = builder.clone(*combiner);
+    step->setOperands({total, next});
+    total = step->getResult(0);
+  }
+  return total;
+}
+
+/// Leaves the scalar loop only the points outside `first .. last`, so that one copy of the body
+/// serves both ends.
+void keepToEnds(scf::ForOp loop, Value first, Value last) {
+  OpBuilder builder(loop);
+  Location loc = loop.getLoc();
+  auto exact = arith::IntegerOverflowFlags::nsw;
+  Value skipped = arith::SubIOp::create(builder, named("skipped", loc), last, first, exact);
+  loop.setUpperBound(arith::SubIOp::create(builder, loc, loop.getUpperBound(), skipped, exact));
+  BlockArgument counter = loop.getBody()->getArgument(0);
+  auto uses = llvm::map_to_vector(counter.getUses(), [](OpOperand &use) { return &use; });
+  builder.setInsertionPointToStart(loop.getBody());
+  Value point = arith::SelectOp::create(
+      builder, counter.getLoc(),
+      arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::slt, counter, first), counter,
+      arith::AddIOp::create(builder, loc, counter, skipped, exact));
+  counter.setLoc(named("counter", loc));
+  for (OpOperand *use : uses)
+    use->set(point);
+}
+
+void vectorize(scf::ForOp loop, unsigned lanes) {
+  Shapes shapes(loop);
+  if (!shapes.worthVectors())
+    return;
+  OpBuilder builder(loop);
+  Location loc = loop.getLoc();
+  Argument stream = false;
+  for (auto store : loop.getBody()->getOps<StoreOp>())
+    if (store.getStream())
+      stream = store.getStream();
+  Type index = builder.getI64Type();
+  Value first = createPureCall(builder, named("first", loc), index, "simd::first_vector",
+                               {loop.getLowerBound(), loop.getUpperBound(), lanes, stream});
+  Value last = createPureCall(builder, named("last", loc), index, "simd::end_of_vectors",
+                              {first, loop.getUpperBound(), lanes, stream});
+  // A reduction starts from its neutral value, which every lane may start from too.
+  auto starts = llvm::map_to_vector(loop.getInitArgs(), [&](Value start) -> Value {
+    return vector::BroadcastOp::create(builder, loc, VectorType::get({lanes}, start.getType()),
+                                       start);
+  });
+  Value step = arith::ConstantOp::create(builder, loc, builder.getI64IntegerAttr(lanes));
+  auto wide = scf::ForOp::create(builder, loc, first, last, step, starts);
+  for (auto [argument, model] :
+       llvm::zip(wide.getBody()->getArguments(), loop.getBody()->getArguments()))
+    argument.setLoc(model.getLoc());
+  Widener(loop, wide, shapes, lanes);
+  for (auto [start, partials, next] :
+       llvm::zip(loop.getInitArgsMutable(), wide.getResults(), loop.getYieldedValues()))
+    start.set(combineLanes(builder, next.getDefiningOp(), partials, lanes));
+  keepToEnds(loop, first, last);
+}
+
+struct Vectorize : impl::VectorizeBase<Vectorize> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    SmallVector<scf::ForOp> loops;
+    getOperation().walk([&](scf::ForOp loop) {
+      if (loop->removeAttr(pointsAttrName))
+        loops.push_back(loop);
+    });
+    for (scf::ForOp loop : loops)
+      vectorize(loop, lanes);
+    eraseDeadOps(getOperation());
+  }
+};
+
+} // namespace
+} // namespace fusion::rt
