@@ -72,7 +72,7 @@ fusion_library(FusionField Dialect/Field)
 fusion_library(FusionDist Dialect/Dist FusionField)
 fusion_library(FusionRuntimeDialect Dialect/Runtime)
 fusion_library(FusionConversion Conversion FusionDist FusionRuntimeDialect)
-fusion_library(FusionEmit Emit FusionField FusionRuntimeDialect)
+fusion_library(FusionEmit Emit FusionDist FusionRuntimeDialect)
 add_subdirectory(Frontend)
 
 foreach(tool IN ITEMS fusion-opt fusion-translate)

@@ -140,7 +140,11 @@ struct MapsToArith : impl::MapsToArithBase<MapsToArith> {
       ImplicitLocOpBuilder b(op->getLoc(), op);
       if (auto map = dyn_cast<field::MapOp>(op)) {
         Value lowered = lower(b, map, dropZeros);
-        map.replaceAllUsesWith(lowered ? lowered : callLibrary(b, map));
+        lowered = lowered ? lowered : callLibrary(b, map);
+        if (auto name = map->getAttrOfType<StringAttr>(dist::userNameAttrName);
+            name && lowered.getDefiningOp())
+          lowered.setLoc(rt::named(name.getValue(), map.getLoc()));
+        map.replaceAllUsesWith(lowered);
         map.erase();
       } else if (isa<complex::ReOp, complex::ImOp>(op)) {
         op->replaceAllUsesWith(ValueRange(partOf(b, op->getOperand(0), isa<complex::ImOp>(op))));

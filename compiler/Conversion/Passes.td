@@ -37,5 +37,5 @@ def DistToRuntime : Pass<"dist-to-runtime", "mlir::ModuleOp"> {
     Arrays, halos and sweeps are declared once, before the first statement, so that stepping only
     executes them. Any `field` or `dist` op that remains is an error.
   }];
-  let dependentDialects = ["fusion::rt::RuntimeDialect"];
+  let dependentDialects = ["fusion::rt::RuntimeDialect", "mlir::arith::ArithDialect"];
 }

@@ -69,7 +69,10 @@ Value StageBuilder::build(Value value, const Offsets &offsets, ValueRange inputs
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case<field::ShiftOp, field::BroadcastOp>([&](auto) { return inputs[0]; })
       .Case([&](field::MapOp map) {
-        return field::MapOp::create(builder, loc, element, map.getKind(), inputs);
+        auto scalar = field::MapOp::create(builder, loc, element, map.getKind(), inputs);
+        scalar->setDiscardableAttrs(map->getDiscardableAttrDictionary());
+        scalar->removeAttr(storedAttrName);
+        return scalar;
       })
       .Case([&](field::ProfileOp) { return index(); })
       .Case([&](field::InteriorOp) {

@@ -136,3 +136,7 @@ def ExplainSchedule : Dist_Pass<"explain-schedule"> {
   let summary = "For `fusionc explain`: remarks on each kernel and each exchange";
   let options = [Option<"lanes", "lanes", "unsigned", "1", "The reals in a vector">];
 }
+
+def RequestRemarks : Dist_Pass<"request-remarks"> {
+  let summary = "For `fusionc explain`: makes the later passes remark on their decisions";
+}

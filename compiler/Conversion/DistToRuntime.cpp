@@ -1,0 +1,313 @@
+#include "Conversion/Passes.h"
+#include "Conversion/RuntimeSetUp.h"
+
+namespace fusion {
+
+#define GEN_PASS_DEF_DISTTORUNTIME
+#include "Conversion/Passes.h.inc"
+
+namespace {
+
+using namespace dist;
+using rt::Argument;
+using rt::Arguments;
+
+Type convert(Type type) {
+  StringRef spelling = llvm::TypeSwitch<Type, StringRef>(type)
+                           .Case([](field::TextType) { return "Text"; })
+                           .Case([](field::ListType) { return "List"; })
+                           .Case([](TableType) { return "const Table *"; })
+                           .Case([](BufferType) { return "Array &"; })
+                           .Default(StringRef());
+  return spelling.empty() ? type : rt::ObjectType::get(type.getContext(), spelling);
+}
+
+template <class Enum>
+Argument enumerator(StringRef scope, Enum value) {
+  return Argument::word(scope + "::" + field::stringifyEnum(value));
+}
+
+/// Each `lower` makes the calls for one op, just before it, and gives what replaces its result.
+/// Buffers keep their type until the end, since their users need to know their axes.
+class Lowering {
+public:
+  Lowering(ModuleOp module, func::FuncOp entry)
+      : setUp(module, entry), axes(setUp.axes), b(entry.getLoc(), entry.getContext()) {
+    b.setInsertionPointToStart(&entry.front());
+    for (auto state : module.getOps<field::StateOp>()) {
+      StringRef name = state.getSymName();
+      name.consume_front("fusion.");
+      if (state.getOrder().empty())
+        variables[state.getSymNameAttr()] =
+            rt::VariableOp::create(b, rt::named(name, state.getLoc()),
+                                   b.getType<rt::VariableType>(convert(state.getType())));
+    }
+    openOutputs(entry.front());
+  }
+
+  /// Gives false for an op that has no lowering.
+  bool replace(Operation *op) {
+    b.setInsertionPoint(op);
+    b.setLoc(op->getLoc());
+    std::optional<Value> result =
+        llvm::TypeSwitch<Operation *, std::optional<Value>>(op)
+            .Case<field::ParamOp, field::DefineAxisOp, field::LoadOp, field::StoreOp, field::LoopOp,
+                  field::BreakUnlessOp, field::ProgressOp, field::PrintOp, field::CheckOp,
+                  field::TextOp, field::SameTextOp, field::ListOp, field::ListCountOp,
+                  field::ListItemOp, field::PropertyOp, BufferOp, SwapOp, GetOp, SetOp, PoisonOp,
+                  CountOp, CountWhereOp, InterpolateOp, SweepOp, HaloOp, SliceOp, GatherOp, ScanOp,
+                  ClearOp, CombineOp, TabulateOp, ReadFileOp, OpenTableOp, RecordOp>(
+                [&](auto known) { return lower(known); })
+            .Default(std::nullopt);
+    if (!result || isa<BufferOp>(op))
+      return result.has_value();
+    if (*result)
+      op->getResult(0).replaceAllUsesWith(*result);
+    op->erase();
+    return true;
+  }
+
+  void replaceBuffers() {
+    for (auto [buffer, array] : setUp.arrays) {
+      buffer.replaceAllUsesWith(array);
+      buffer.getDefiningOp()->erase();
+    }
+  }
+
+private:
+  /// As late as can be, so that a run that fails in its set-up leaves earlier results alone.
+  void openOutputs(Block &body) {
+    auto starts = [](Operation *op) {
+      auto loop = dyn_cast<field::LoopOp>(op);
+      bool found = isa<RecordOp, func::ReturnOp>(op) || (loop && loop.getTime());
+      return found ? WalkResult::interrupt() : WalkResult::advance();
+    };
+    b.setInsertionPoint(
+        &*llvm::find_if(body, [&](Operation &op) { return op.walk(starts).wasInterrupted(); }));
+    ask(nullptr, "open_outputs", {});
+  }
+
+  Value ask(Type result, const Twine &method, ArrayRef<Argument> arguments) {
+    return setUp.call(b, b.getLoc(), result ? convert(result) : result, method, arguments);
+  }
+  Value call(Type result, const Twine &callee, ArrayRef<Argument> arguments) {
+    return rt::createCall(b, b.getLoc(), result, callee, arguments);
+  }
+  Value compute(Type result, const Twine &callee, ArrayRef<Argument> arguments) {
+    return rt::createPureCall(b, b.getLoc(), convert(result), callee, arguments);
+  }
+  Argument site() { return Argument::site(b.getLoc()); }
+
+  /// Operands may have been replaced by values of other types, so their typed getters are no use.
+  static Argument operand(Operation *op, unsigned number) { return op->getOperand(number); }
+
+  Value lower(field::ParamOp op) {
+    if (op.getFixed())
+      return op->getOperand(0);
+    return ask(op.getType(), "param", {op.getName(), operand(op, 0)});
+  }
+
+  Value lower(field::DefineAxisOp op) {
+    field::AxisOp axis = axes.op(op.getAxisAttr());
+    Arguments arguments = {op.getAxis(), enumerator("AxisKind", axis.getKind())};
+    if (axis.getPartner())
+      arguments.emplace_back(axes.number(axis.getPartnerAttr()));
+    arguments.insert(arguments.end(), op->operand_begin(), op->operand_end());
+    arguments.push_back(site());
+    return ask(nullptr, axis.getPartner() ? "define_modes" : "define_axis", arguments);
+  }
+
+  Value lower(field::LoadOp op) {
+    return rt::GetOp::create(b, variables.at(op.getStateAttr().getAttr()));
+  }
+
+  Value lower(field::StoreOp op) {
+    Value variable = variables.at(op.getStateAttr().getAttr()), value = op->getOperand(0);
+    if (op.getWhere())
+      value = arith::SelectOp::create(b, op.getWhere(), value, rt::GetOp::create(b, variable));
+    rt::SetOp::create(b, variable, value);
+    return {};
+  }
+
+  Value lower(field::LoopOp op) {
+    if (op.getTime())
+      ask(nullptr, "begin_stepping", {});
+    rt::LoopOp::create(b).getRegion().takeBody(op.getRegion());
+    return op.getTime() ? ask(nullptr, "end_stepping", {}) : Value();
+  }
+
+  Value lower(field::BreakUnlessOp op) {
+    rt::BreakUnlessOp::create(b, op.getCondition());
+    return {};
+  }
+
+  Value lower(field::ProgressOp op) {
+    return ask(nullptr, "progress", {op.getStep(), op.getTime(), op.getFraction()});
+  }
+
+  Value lower(field::PrintOp op) {
+    for (Value item : op->getOperands())
+      ask(nullptr, "print", {item});
+    return ask(nullptr, "end_line", {});
+  }
+
+  Value lower(field::CheckOp op) {
+    return call(nullptr, "require", {setUp.context, op.getCondition(), op.getMessage(), site()});
+  }
+
+  Value lower(field::TextOp op) { return compute(op.getType(), "Text", {op.getValue()}); }
+
+  Value lower(field::SameTextOp op) {
+    return compute(op.getType(), "same_text", {operand(op, 0), operand(op, 1)});
+  }
+
+  Value lower(field::ListOp op) {
+    return ask(op.getType(), "make_list", {Argument::braces(op->getOperands())});
+  }
+
+  Value lower(field::ListCountOp op) { return compute(op.getType(), "count_of", {operand(op, 0)}); }
+
+  Value lower(field::ListItemOp op) {
+    return compute(op.getType(), "item_of", {operand(op, 0), operand(op, 1)});
+  }
+
+  Value lower(field::PropertyOp op) {
+    return ask(op.getType(), stringifyProperty(op.getKind()), {axes.number(op.getAxisAttr())});
+  }
+
+  Value lower(BufferOp op) { return setUp.declareArray(op); }
+  Value lower(SwapOp op) { return ask(nullptr, "swap", {op.getLeft(), op.getRight()}); }
+  Value lower(SetOp op) { return call(nullptr, "set_value", {op.getBuffer(), op.getValue()}); }
+  Value lower(PoisonOp op) { return ask(nullptr, "poison", {op.getBuffer()}); }
+
+  Value lower(GetOp op) {
+    return call(op.getType(), "value_of<" + rt::spellingOf(op.getType()) + ">", {op.getBuffer()});
+  }
+
+  Value lower(CountOp op) {
+    return ask(op.getType(), "count", {axes.number(op.getAxisAttr()), pointsWord(op.getHalf())});
+  }
+
+  Value lower(CountWhereOp op) {
+    return call(op.getType(), "count_where",
+                {setUp.context, axes.number(op.getAxisAttr()), pointsWord(op.getHalf()),
+                 enumerator("Comparison", op.getComparison()), op.getValue()});
+  }
+
+  Value lower(InterpolateOp op) {
+    return compute(op.getType(), "interpolate",
+                   {operand(op, 0), Argument::braces(op.getPositions())});
+  }
+
+  Value lower(SweepOp op) {
+    Value plan = setUp.declareSweep(op);
+    Arguments launches;
+    for (StageOp stage : op.getStages()) {
+      Operation *closure = &stage.getBody()->front();
+      closure->moveBefore(op);
+      launches.push_back(
+          Argument::braces({Value(closure->getResult(0)), Argument::braces(stage.getBounds())}));
+    }
+    return rt::createMethodCall(b, b.getLoc(), nullptr, plan, "run", {Argument::braces(launches)});
+  }
+
+  Value lower(HaloOp op) {
+    return rt::createMethodCall(b, b.getLoc(), nullptr, setUp.declareHalo(op), "fill",
+                                {op.getBuffer(), addressesOf(op.getGivens())});
+  }
+
+  Value lower(SliceOp op) {
+    return ask(nullptr, "slice",
+               {op.getTarget(), op.getSource(), setUp.axisNumbers(op.getAxes()),
+                Argument::braces(op.getIndices()), site()});
+  }
+
+  Value lower(GatherOp op) { return ask(nullptr, "gather", {op.getTarget(), op.getSource(), site()}); }
+
+  Value lower(ScanOp op) {
+    return ask(nullptr, "scan", {op.getBuffer(), axes.number(op.getAxisAttr()), site()});
+  }
+
+  Value lower(ClearOp op) {
+    return ask(nullptr, "clear", {op.getBuffer(), enumerator("Combiner", op.getCombiner())});
+  }
+
+  Value lower(CombineOp op) {
+    Dim first{cast<StringAttr>(op.getAxes()[0])};
+    return ask(nullptr, "combine",
+               {op.getBuffer(), enumerator("Combiner", op.getCombiner()), axes.layout(first, op),
+                setUp.axisNumbers(op.getAxes()), site()});
+  }
+
+  Value lower(TabulateOp op) {
+    return ask(nullptr, "tabulate", {op.getBuffer(), enumerator("Profile", op.getProfile())});
+  }
+
+  Value lower(ReadFileOp op) {
+    return ask(nullptr, "read", {op.getBuffer(), operand(op, 1), operand(op, 2), site()});
+  }
+
+  Value lower(OpenTableOp op) {
+    auto scales = op.getScales().getAsRange<StringAttr>();
+    return ask(op.getType(), "open_table",
+               {operand(op, 0), operand(op, 1),
+                Argument::braces(Arguments(scales.begin(), scales.end())), site()});
+  }
+
+  Value lower(RecordOp op) {
+    return ask(nullptr, "record",
+               {setUp.outputs.at(op.getOutputAttr().getAttr()), op.getStep(), op.getTime(),
+                addressesOf(op.getItems())});
+  }
+
+  RuntimeSetUp setUp;
+  const Axes &axes;
+  ImplicitLocOpBuilder b;
+  DenseMap<StringAttr, Value> variables;
+};
+
+bool needsLowering(Operation *op) {
+  return isa<field::FieldDialect, DistDialect>(op->getDialect()) &&
+         !isa<field::DeclarationsOp>(op) && !isa<ModuleOp, SweepOp>(op->getParentOp());
+}
+
+/// What is left once every statement is a call: the declarations' shell, symbols and signatures.
+void removeScaffolding(ModuleOp module) {
+  module.walk([](field::DeclarationsOp op) {
+    op->getBlock()->getOperations().splice(op->getIterator(), op.getBody()->getOperations());
+    op.erase();
+  });
+  for (Operation &op : llvm::make_early_inc_range(*module.getBody())) {
+    auto function = dyn_cast<func::FuncOp>(op);
+    if (!function) {
+      op.erase();
+      continue;
+    }
+    for (BlockArgument argument : function.getArguments())
+      argument.setType(convert(argument.getType()));
+    function.setType(Builder(module).getFunctionType(function.front().getArgumentTypes(), {}));
+  }
+  rt::eraseDeadOps(module);
+}
+
+struct DistToRuntime : impl::DistToRuntimeBase<DistToRuntime> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    SmallVector<Operation *> ops;
+    module.walk([&](Operation *op) {
+      if (op != module && needsLowering(op))
+        ops.push_back(op);
+    });
+    Lowering lowering(module, module.lookupSymbol<func::FuncOp>(field::entryName));
+    for (Operation *op : ops)
+      if (!lowering.replace(op)) {
+        op->emitOpError("cannot be lowered");
+        return signalPassFailure();
+      }
+    lowering.replaceBuffers();
+    removeScaffolding(module);
+  }
+};
+
+} // namespace
+} // namespace fusion

@@ -1,0 +1,105 @@
+// The order of all the passes, and the reason for each constraint on it.
+#include "Conversion/Passes.h"
+#include "Dialect/Dist/Passes.h"
+#include "Dialect/Field/Passes.h"
+#include "Dialect/Runtime/Passes.h"
+
+#include "mlir/Transforms/Passes.h"
+
+namespace fusion {
+namespace {
+
+enum class Level : std::uint8_t { Field, Dist, Loops };
+
+struct Options : PassPipelineOptions<Options> {
+  Option<bool> optimize{*this, "optimize", llvm::cl::desc("Run the optional passes"),
+                        llvm::cl::init(true)};
+  Option<unsigned> vectorBits{*this, "vector-bits", llvm::cl::desc("The target's vector width"),
+                              llvm::cl::init(256)};
+  Option<bool> fma{*this, "fma", llvm::cl::desc("The target has fused multiply-add"),
+                   llvm::cl::init(true)};
+  Option<bool> debug{*this, "debug", llvm::cl::desc("Check bounds, and poison stale margins")};
+  Option<bool> explain{*this, "explain", llvm::cl::desc("Remark on each decision")};
+  Option<Level> stopAfter{*this, "stop-after", llvm::cl::desc("The last level to make"),
+                          llvm::cl::init(Level::Loops),
+                          llvm::cl::values(clEnumValN(Level::Field, "field", "Whole arrays"),
+                                           clEnumValN(Level::Dist, "dist", "Stages and halos"),
+                                           clEnumValN(Level::Loops, "loops", "Loops and calls"))};
+
+  unsigned lanes() const { return optimize && !debug ? vectorBits / 64 : 1; }
+};
+
+void addStages(OpPassManager &pm, const Options &options) {
+  // Whether a pick must gather, and a read needs a halo, depends on the layout.
+  pm.addPass(dist::createAssignLayouts());
+  pm.addPass(dist::createBoundIndices());
+  if (options.optimize) {
+    // A condition that has become bounds must not be given a buffer.
+    pm.addPass(dist::createWhereToBounds());
+    pm.addPass(createCSEPass());
+  }
+  pm.addPass(dist::createChooseStorage({.optimize = options.optimize}));
+  pm.addPass(createFieldToDist());
+  // Stages are compared by the identity of their bounds, and reads by that of their views.
+  pm.addPass(createCSEPass());
+  // Each temporary still has a stage of its own, whose points are those that its readers need.
+  pm.addPass(dist::createInferExtents());
+  if (options.optimize) {
+    pm.addPass(dist::createNarrowTemporaries());
+    pm.addPass(dist::createMergeStages());
+    pm.addPass(createCSEPass());
+  }
+}
+
+void addSchedule(OpPassManager &pm, const Options &options) {
+  // The stages that copy back can share a sweep with the others.
+  pm.addPass(dist::createCopyBack({.narrowOnly = options.optimize}));
+  pm.addPass(dist::createFormSweeps({.fuse = options.optimize}));
+  // A swap would end a sweep, so it is placed once the sweeps are known.
+  if (options.optimize)
+    pm.addPass(dist::createDoubleBuffer());
+  // Twins and fusion change which buffer is read when, so halos come after them.
+  pm.addPass(dist::createInferHalos({.optimize = options.optimize}));
+  pm.addPass(dist::createSkewSweeps());
+  if (options.debug)
+    pm.addPass(dist::createPoisonHalos());
+  // Every use of every buffer is now in place.
+  pm.addPass(dist::createPlanBuffers());
+  if (options.explain)
+    pm.addPass(dist::createExplainSchedule({.lanes = options.lanes()}));
+}
+
+void addLoops(OpPassManager &pm, const Options &options) {
+  pm.addPass(createStagesToLoops({.checkBounds = options.debug}));
+  pm.addPass(createMapsToArith());
+  pm.addPass(createDistToRuntime());
+  // With `debug`, a load must stay behind its check.
+  if (options.lanes() == 1)
+    return;
+  // Equal constants must be one value before the addresses that use them can be.
+  pm.addPass(createCSEPass());
+  pm.addPass(createLoopInvariantCodeMotionPass());
+  pm.addPass(rt::createVectorize({.lanes = options.lanes()}));
+  pm.addPass(createCSEPass());
+}
+
+void build(OpPassManager &pm, const Options &options) {
+  if (options.explain)
+    pm.addPass(dist::createRequestRemarks());
+  field::buildFieldPipeline(pm, options.optimize, options.fma);
+  if (options.stopAfter == Level::Field)
+    return;
+  addStages(pm, options);
+  addSchedule(pm, options);
+  if (options.stopAfter == Level::Loops)
+    addLoops(pm, options);
+}
+
+} // namespace
+
+void registerPipeline() {
+  PassPipelineRegistration<Options>("fusion-pipeline", "From the front end's output to loops",
+                                    build);
+}
+
+} // namespace fusion

@@ -1,0 +1,165 @@
+#include "Conversion/RuntimeSetUp.h"
+
+namespace fusion {
+
+using namespace dist;
+using rt::Argument;
+using rt::Arguments;
+
+static StringRef elementName(Type element) {
+  if (isa<ComplexType>(element))
+    return "complex";
+  if (element.isF64())
+    return "real";
+  return element.isInteger(1) ? "boolean" : "integer";
+}
+
+Argument pointsWord(bool half) { return Argument::word(half ? "Points::half" : "Points::whole"); }
+
+Argument addressesOf(ValueRange buffers) {
+  Arguments addresses;
+  for (Value buffer : buffers)
+    addresses.push_back(Argument::address(buffer));
+  return Argument::braces(addresses);
+}
+
+RuntimeSetUp::RuntimeSetUp(ModuleOp module, func::FuncOp function)
+    : axes(module), once(OpBuilder::atBlockBegin(&function.front())) {
+  Location loc = function.getLoc();
+  context = function.front().addArgument(once.getType<rt::ObjectType>("Context &"),
+                                         rt::named("context", loc));
+  schedule = rt::createCall(once, rt::named("schedule", loc),
+                            once.getType<rt::ObjectType>("Schedule"), "Schedule", {context});
+  for (auto declarations : function.getOps<field::DeclarationsOp>())
+    once.setInsertionPointAfter(declarations);
+  for (auto layout : module.getOps<field::DecomposeOp>())
+    call(once, layout.getLoc(), nullptr, "declare_layout",
+         {layout.getName(), axisNumbers(layout.getAxes())});
+  for (auto buffer : function.getOps<BufferOp>())
+    declareArray(buffer);
+  declareOutputs(module);
+  call(once, loc, nullptr, "allocate", {});
+  // Halos and sweeps are declared before this mark, as the statements after it are lowered.
+  once.setInsertionPoint(createIndexConstant(once, loc, 0).getDefiningOp());
+}
+
+OpBuilder RuntimeSetUp::builderFor(Operation *op) const {
+  if (!op->getParentOfType<field::DeclarationsOp>())
+    return once;
+  auto sweep = op->getParentOfType<SweepOp>();
+  return OpBuilder(sweep ? sweep : op);
+}
+
+Argument RuntimeSetUp::axisNumbers(ArrayAttr names) const {
+  Arguments numbers;
+  for (auto axis : names.getAsRange<StringAttr>())
+    numbers.emplace_back(axes.number(axis));
+  return Argument::braces(numbers);
+}
+
+Value RuntimeSetUp::declareArray(BufferOp buffer) {
+  if (Value known = arrays.lookup(buffer))
+    return known;
+  Arguments dims;
+  ArrayRef<int64_t> margins = *buffer.getMargins();
+  for (auto [position, dim] : llvm::enumerate(storedDims(buffer)))
+    dims.push_back(Argument::braces({axes.number(dim.axis), pointsWord(dim.points == Points::Half),
+                                     margins[2 * position], margins[2 * position + 1],
+                                     llvm::is_contained(buffer.getUnsplit(), dim.axis)}));
+  Argument lifetime = Argument::word("forever");
+  if (std::optional<ArrayRef<int64_t>> span = buffer.getLifetime())
+    lifetime = Argument::braces(Arguments{span->front(), span->back()});
+  OpBuilder builder = builderFor(buffer);
+  Value array = call(builder, rt::named(buffer.getName(), buffer.getLoc()),
+                     builder.getType<rt::ObjectType>("Array &"), "declare_array",
+                     {buffer.getName(),
+                      Argument::word("Element::" + elementName(buffer.getType().getElement())),
+                      axes.layout(storedDims(buffer), buffer), Argument::braces(dims), lifetime});
+  if (buffer->getParentOfType<field::DeclarationsOp>())
+    call(builder, buffer.getLoc(), nullptr, "allocate", {});
+  return arrays[buffer] = array;
+}
+
+void RuntimeSetUp::declareOutputs(ModuleOp module) {
+  DenseMap<StringAttr, RecordOp> records;
+  module.walk([&](RecordOp record) { records[record.getOutputAttr().getAttr()] = record; });
+  for (auto output : module.getOps<field::OutputOp>()) {
+    Arguments items;
+    if (RecordOp record = records.lookup(output.getSymNameAttr()))
+      for (auto [name, item] :
+           llvm::zip(output.getNames().getAsRange<StringAttr>(), record.getItems()))
+        items.push_back(Argument::braces({name, Argument::address(item)}));
+    call(once, output.getLoc(), nullptr, "declare_output",
+         {output.getFile(), Argument::braces(items), Argument::site(output.getLoc())});
+    outputs.try_emplace(output.getSymNameAttr(), outputs.size());
+  }
+}
+
+Value RuntimeSetUp::declareHalo(HaloOp halo) {
+  BufferOp buffer = bufferOf(halo.getBuffer());
+  Arguments dims;
+  for (auto [dim, low, high, ghosts] :
+       llvm::zip(storedDims(buffer), halo.getLow(), halo.getHigh(), halo.getGhosts())) {
+    field::RuleAttr rule = ruleAlong(buffer.getRules(), dim.axis);
+    StringRef lowRule = rule ? stringifyRuleKind(rule.getLow()) : "none";
+    StringRef highRule = rule ? stringifyRuleKind(rule.getHigh()) : "none";
+    dims.push_back(Argument::braces({low, high, Argument::word("Rule::" + lowRule),
+                                     Argument::word("Rule::" + highRule), ghosts}));
+  }
+  OpBuilder builder = builderFor(halo);
+  return call(builder, rt::named(buffer.getName() + "_halo", halo.getLoc()),
+              builder.getType<rt::ObjectType>("Halo &"), "declare_halo",
+              {halo.getBuffer(), Argument::braces(dims),
+               Argument::braces(Arguments{halo.getCorners(), halo.getWalls()}),
+               Argument::site(halo.getLoc())});
+}
+
+void RuntimeSetUp::addStage(OpBuilder &builder, Value plan, StageOp stage) const {
+  Arguments dims;
+  for (auto [dim, extent, skew] : llvm::zip(stage.getDims(), unpack(stage.getExtents()),
+                                            stage.getSkewsAttr().getAsRange<SkewAttr>()))
+    dims.push_back(Argument::braces({pointsWord(dim.points == Points::Half), extent.low,
+                                     extent.high, axes.clips(dim, extent), skew.getLag(),
+                                     skew.getLow(), skew.getHigh()}));
+  rt::createMethodCall(builder, stage.getLoc(), nullptr, plan, "add_stage",
+                       {Argument::braces(dims), *stage.getCost()});
+}
+
+void RuntimeSetUp::addHalo(OpBuilder &builder, Value plan, HaloOp halo) {
+  Arguments fills;
+  for (auto [dim, low, high, ghosts] :
+       llvm::zip(storedDims(halo.getBuffer()), halo.getLow(), halo.getHigh(), halo.getGhosts())) {
+    StringRef fill = "none";
+    if (ghosts || low > 0 || high > 0)
+      fill = ghosts || axes.wraps(dim.axis) ? "all_sides" : "neighbours";
+    fills.push_back(Argument::word("Fill::" + fill));
+  }
+  Value declared = declareHalo(halo);
+  rt::createMethodCall(
+      builder, halo.getLoc(), nullptr, plan, "add_halo",
+      {declared, halo.getBuffer(), addressesOf(halo.getGivens()), Argument::braces(fills)});
+}
+
+Value RuntimeSetUp::declareSweep(SweepOp sweep) {
+  Dims own = sweep.getFirstStage().getDims();
+  Arguments dims;
+  for (Dim dim : own)
+    dims.push_back(Argument::braces(Arguments{axes.number(dim.axis),
+                                              llvm::is_contained(sweep.getCoupled(), dim.axis),
+                                              llvm::is_contained(sweep.getSerial(), dim.axis)}));
+  OpBuilder builder = builderFor(sweep);
+  Value plan = rt::createMethodCall(
+      builder, rt::named("sweep", sweep.getLoc()), builder.getType<rt::ObjectType>("Sweep &"),
+      schedule, "declare_sweep",
+      {*sweep.getLabel(), axes.layout(own, sweep), Argument::braces(dims), *sweep.getBytes(),
+       Argument::site(sweep.getLoc())});
+  for (Operation &op : *sweep.getBody()) {
+    if (auto stage = dyn_cast<StageOp>(op))
+      addStage(builder, plan, stage);
+    else
+      addHalo(builder, plan, cast<HaloOp>(op));
+  }
+  return plan;
+}
+
+} // namespace fusion
