@@ -1,0 +1,150 @@
+// Vectors, in the notation that GCC and Clang share, and their way to and from memory.
+//
+// Builtins stand in for <immintrin.h>, which would double the time to compile a program.
+#pragma once
+
+#include "fusion/types.h"
+
+namespace fusion {
+
+// A vector of bools is a vector of ints whose true lanes have every bit set.
+using Real2 = double __attribute__((vector_size(16)));
+using Real4 = double __attribute__((vector_size(32)));
+using Real8 = double __attribute__((vector_size(64)));
+using Int2 = Index __attribute__((vector_size(16)));
+using Int4 = Index __attribute__((vector_size(32)));
+using Int8 = Index __attribute__((vector_size(64)));
+
+} // namespace fusion
+
+#define FUSION_INLINE [[gnu::always_inline]] inline
+
+namespace fusion::simd {
+
+/// The reals in a cache line. Rows are aligned to it, and streaming stores fill whole ones.
+constexpr Index line = 8;
+
+template <class V>
+constexpr int lanes = sizeof(V) / sizeof(double);
+
+/// Where a row's vector loop starts: at an aligned point, unless the row is too short to gain.
+FUSION_INLINE Index first_vector(Index begin, Index end, Index width, bool stream) {
+  if (!stream && end - begin < 16 * width)
+    return begin;
+  const Index aligned = begin + (-begin & ((stream ? line : width) - 1));
+  return aligned < end ? aligned : end;
+}
+
+FUSION_INLINE Index end_of_vectors(Index first, Index end, Index width, bool stream) {
+  return first + ((end - first) & -(stream ? line : width));
+}
+
+FUSION_INLINE double lane(double value) { return value; }
+FUSION_INLINE Index lane(Index value) { return value; }
+FUSION_INLINE Index lane(bool value) { return -static_cast<Index>(value); }
+
+template <class V, class... Lanes>
+FUSION_INLINE V of(Lanes... values) {
+  return V{lane(values)...};
+}
+
+/// Subtracting zero, unlike adding it, keeps every value's sign.
+template <class V, class T>
+FUSION_INLINE V splat(T value) {
+  return lane(value) - V{};
+}
+
+template <class V, class T>
+FUSION_INLINE V load(const T *from) {
+  V value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class V>
+FUSION_INLINE V load(const bool *from) {
+  V mask{};
+  for (int i = 0; i < lanes<V>; ++i)
+    mask[i] = lane(from[i]);
+  return mask;
+}
+
+/// Every other real, from the one at `Part`.
+template <class V, int Part>
+FUSION_INLINE V load_part(const Complex *from) {
+  const V low = load<V>(from), high = load<V>(from + lanes<V> / 2);
+  if constexpr (lanes<V> == 2)
+    return __builtin_shufflevector(low, high, Part, Part + 2);
+  else if constexpr (lanes<V> == 4)
+    return __builtin_shufflevector(low, high, Part, Part + 2, Part + 4, Part + 6);
+  else
+    return __builtin_shufflevector(low, high, Part, Part + 2, Part + 4, Part + 6, Part + 8,
+                                   Part + 10, Part + 12, Part + 14);
+}
+
+template <class V>
+FUSION_INLINE V load_re(const Complex *from) {
+  return load_part<V, 0>(from);
+}
+
+template <class V>
+FUSION_INLINE V load_im(const Complex *from) {
+  return load_part<V, 1>(from);
+}
+
+/// Writes an aligned vector without reading its cache line first, where the processor can.
+template <class V>
+FUSION_INLINE void store_past_cache(void *to, V value) {
+#if __has_builtin(__builtin_nontemporal_store)
+  __builtin_nontemporal_store(value, static_cast<V *>(to));
+#elif defined(__x86_64__)
+  if constexpr (lanes<V> == 2)
+    __builtin_ia32_movntpd(static_cast<double *>(to), __builtin_bit_cast(Real2, value));
+#ifdef __AVX__
+  else if constexpr (lanes<V> == 4)
+    __builtin_ia32_movntpd256(static_cast<double *>(to), __builtin_bit_cast(Real4, value));
+#endif
+#ifdef __AVX512F__
+  else if constexpr (lanes<V> == 8)
+    __builtin_ia32_movntpd512(static_cast<double *>(to), __builtin_bit_cast(Real8, value));
+#endif
+  else
+    __builtin_memcpy(to, &value, sizeof value);
+#else
+  __builtin_memcpy(to, &value, sizeof value);
+#endif
+}
+
+template <class T, class V>
+FUSION_INLINE void store(T *to, V value, bool stream = false) {
+  if (stream)
+    store_past_cache(to, value);
+  else
+    __builtin_memcpy(to, &value, sizeof value);
+}
+
+template <class V>
+FUSION_INLINE void store(bool *to, V mask) {
+  for (int i = 0; i < lanes<V>; ++i)
+    to[i] = mask[i] != 0;
+}
+
+/// Half of the lanes, from the one at `From`, as complex numbers.
+template <int From, class V>
+FUSION_INLINE V interleave(V re, V im) {
+  if constexpr (lanes<V> == 2)
+    return __builtin_shufflevector(re, im, From, From + 2);
+  else if constexpr (lanes<V> == 4)
+    return __builtin_shufflevector(re, im, From, From + 4, From + 1, From + 5);
+  else
+    return __builtin_shufflevector(re, im, From, From + 8, From + 1, From + 9, From + 2, From + 10,
+                                   From + 3, From + 11);
+}
+
+template <class V>
+FUSION_INLINE void store(Complex *to, V re, V im, bool stream = false) {
+  store(&to[0].re, interleave<0>(re, im), stream);
+  store(&to[lanes<V> / 2].re, interleave<lanes<V> / 2>(re, im), stream);
+}
+
+} // namespace fusion::simd

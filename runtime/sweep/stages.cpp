@@ -1,0 +1,187 @@
+#include "sweep/stages.h"
+
+#include "fusion/simd.h"
+
+#include <omp.h>
+
+namespace fusion::sweep {
+
+/// Makes a thread's streaming stores visible before whatever it does next.
+static void fence() {
+#ifdef __x86_64__
+  __builtin_ia32_sfence();
+#endif
+}
+
+/// Calls `work` with each piece's box and a thread's number. Threads keep their pieces from one
+/// call to the next, and so stay with the memory that they touched first.
+template <class Work>
+static void share_out(const Partition &partition, const Work &work) {
+#pragma omp for schedule(static) nowait
+  for (Index number = 0; number < partition.pieces(); ++number)
+    work(partition.piece(number), omp_get_thread_num());
+  fence();
+}
+
+Stages::Stages(const Context &context, int layout, Items<SweepDim> dims, Index bytes,
+               const Tuning &tuning)
+    : context(context), dims(dims), rank(static_cast<int>(dims.size())), bytes(bytes),
+      tuning(tuning) {
+  for (int dim = 0; dim < rank; ++dim)
+    slots[dim] = context.slots(layout, this->dims[dim].axis);
+}
+
+void Stages::add(Items<StageDim> stage_dims, Index cost) {
+  Stage stage{.dims = stage_dims, .cost = cost, .domain = {}};
+  for (int dim = 0; dim < rank; ++dim) {
+    StageDim &own = stage.dims[dim];
+    // A rank with no slots has no margins either.
+    if (points_in(slots, rank) > 0)
+      stage.domain[dim] = {slots[dim].begin - own.low, slots[dim].end + own.high};
+    if (own.clip)
+      stage.domain[dim] =
+          intersect(stage.domain[dim], {0, context.count(dims[dim].axis, own.points)});
+    narrowest[dim] = std::max(narrowest[dim], 2 * (own.low_inset + own.high_inset));
+  }
+  // Lagging by whole cache lines keeps every stage's tiles aligned.
+  if (tuning.forced_points == 0)
+    stage.dims.back().lag *= simd::line;
+  stages.push_back(std::move(stage));
+}
+
+int Stages::position_of(int axis) const {
+  const auto found = std::ranges::find(dims, axis, &SweepDim::axis);
+  return found == dims.end() ? -1 : static_cast<int>(found - dims.begin());
+}
+
+bool Stages::has_neighbour(int dim, int side) const {
+  return side == 0 ? slots[dim].begin > 0
+                   : slots[dim].end < context.slots(replicated, dims[dim].axis).end;
+}
+
+void Stages::prepare(Items<Launch> launches, const OpenSides &open) {
+  core_work = 0;
+  std::ranges::fill(hull.dims, Interval{unbounded, -unbounded});
+  const Launch *launch = launches.begin();
+  for (Stage &stage : stages) {
+    stage.launch = launch++;
+    const Items<Index> &bounds = stage.launch->bounds;
+    stage.region = stage.domain;
+    stage.has_region = narrow(
+        stage.region, bounds.size() > 0 ? box_from(bounds.begin(), rank) : stage.domain, rank);
+    for (int dim = 0; dim < rank; ++dim)
+      stage.core[dim] = {open[dim][0] ? slots[dim].begin + stage.dims[dim].low_inset : -unbounded,
+                         open[dim][1] ? slots[dim].end - stage.dims[dim].high_inset : unbounded};
+    stage.has_core = narrow(stage.core, stage.region, rank);
+    if (!stage.has_core)
+      continue;
+    core_work += points_in(stage.core, rank) * stage.cost;
+    for (int dim = 0; dim < rank; ++dim)
+      hull[dim] = {std::min(hull[dim].begin, stage.core[dim].begin),
+                   std::max(hull[dim].end, stage.core[dim].end)};
+  }
+  stream = core_work > 0 && points_in(hull, rank) * bytes > tuning.cache_bytes;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): once for each hole.
+void Stages::call(const Stage &stage, Tile &tile, const Index *holes) const {
+  if (holes == stage.launch->bounds.end())
+    return stage.launch->kernel(tile);
+  // NOLINTNEXTLINE(misc-no-recursion)
+  for_each_outside(tile.box, box_from(holes, rank), rank, [&](const Box &part) {
+    tile.box = part;
+    call(stage, tile, holes + 2 * static_cast<Index>(rank));
+  });
+}
+
+void Stages::call(const Stage &stage, const Box &box, int thread) const {
+  Tile tile; // NOLINT(cppcoreguidelines-pro-type-member-init): only `rank` dimensions are used.
+  std::copy_n(box.dims, rank, tile.box.dims);
+  tile.thread = thread;
+  tile.stream = stream;
+  const Items<Index> &bounds = stage.launch->bounds;
+  call(stage, tile, bounds.begin() + std::min<std::size_t>(bounds.size(), 2UL * rank));
+}
+
+int Stages::threads_for(Index work) const {
+  return work < tuning.thread_work ? 1 : omp_get_max_threads();
+}
+
+void Stages::run_piece(const Box &piece, int seam_dim, int thread) const {
+  Box area = hull;
+  narrow(area, piece, rank);
+  const Tiling tiling(area, rank, bytes, stages.size() > 1, tuning);
+  Box box{};
+  const auto run_tile = [&](const Box &tile) {
+    for (const Stage &stage : stages) {
+      bool some = stage.has_core;
+      for (int dim = 0; dim < rank && some; ++dim) {
+        const StageDim &own = stage.dims[dim];
+        Interval part = piece[dim];
+        if (dim == seam_dim)
+          part = {part.begin + own.low_inset, part.end - own.high_inset};
+        box[dim] = intersect(intersect(part, stage.core[dim]),
+                             {tile[dim].begin - own.lag, tile[dim].end - own.lag});
+        some = !box[dim].empty();
+      }
+      if (some)
+        call(stage, box, thread);
+    }
+  };
+  for_each_cell(area, everywhere(), tiling.block, rank, [&](const Box &block) {
+    Box inside = area;
+    narrow(inside, block, rank);
+    for_each_cell(inside, block, tiling.tile, rank, run_tile);
+  });
+}
+
+/// Runs the seam at a piece's low side, if that is a cut.
+void Stages::run_seam(const Box &piece, int seam_dim, int thread) const {
+  const Index cut = piece[seam_dim].begin;
+  for (const Stage &stage : stages) {
+    Box box = piece;
+    box[seam_dim] = {cut - stage.dims[seam_dim].high_inset, cut + stage.dims[seam_dim].low_inset};
+    if (narrow(box, stage.core, rank))
+      call(stage, box, thread);
+  }
+}
+
+void Stages::run_cores() const {
+  if (core_work == 0)
+    return;
+  const Partition partition(hull, dims, narrowest, threads_for(core_work));
+  if (partition.pieces() == 1) {
+    run_piece(everywhere(), -1, 0);
+    return fence();
+  }
+  const int seam_dim = partition.seam_dim();
+#pragma omp parallel
+  {
+    share_out(partition, [&](const Box &piece, int thread) { run_piece(piece, seam_dim, thread); });
+    if (seam_dim >= 0) {
+#pragma omp barrier
+      share_out(partition, [&](const Box &piece, int thread) { run_seam(piece, seam_dim, thread); });
+    }
+  }
+}
+
+void Stages::run_rim(std::size_t number) const {
+  const Stage &stage = stages[number];
+  if (!stage.has_region)
+    return;
+  for_each_outside(stage.region, stage.core, rank, [&](const Box &part) {
+    // The points of one stage do not depend on each other.
+    const Partition partition(part, dims, Sizes{}, threads_for(points_in(part, rank) * stage.cost));
+    if (partition.pieces() == 1) {
+      call(stage, part, 0);
+      return fence();
+    }
+#pragma omp parallel
+    share_out(partition, [&](Box piece, int thread) {
+      narrow(piece, part, rank);
+      call(stage, piece, thread);
+    });
+  });
+}
+
+} // namespace fusion::sweep

@@ -1,0 +1,114 @@
+// Orders a sweep's stages around its halos.
+#include "fusion/sweep.h"
+
+#include "sweep/stages.h"
+
+#include <deque>
+
+namespace fusion {
+namespace {
+
+struct Exchange {
+  Halo *halo;
+  Array *array;
+  std::vector<const Array *> givens;
+  std::vector<Fill> fills;
+  std::size_t stages_before;
+  bool in_flight = false;
+};
+
+/// The halos before the first stage travel while the cores run. Those between stages are filled
+/// among the rims, at their own place in the order.
+class OverlappedSweep final : public Sweep {
+public:
+  OverlappedSweep(Context &context, sweep::Stages stages, int timer)
+      : context(context), stages(std::move(stages)), timer(timer) {}
+
+  void add_stage(Items<StageDim> dims, Index cost) override { stages.add(dims, cost); }
+
+  void add_halo(Halo &halo, Array &array, Items<const Array *> givens, Items<Fill> fills) override {
+    exchanges.push_back({&halo, &array, givens, fills, stages.count()});
+  }
+
+  void run(Items<Launch> launches) override {
+    sweep::OpenSides open{};
+    for (auto exchange = exchanges.begin(); exchange != exchanges.end(); ++exchange) {
+      if (exchange->stages_before == 0) {
+        // Two fills of one array must not cross.
+        for (auto earlier = exchanges.begin(); earlier != exchange; ++earlier)
+          if (earlier->array == exchange->array)
+            finish(*earlier);
+        start(*exchange);
+      }
+      note_open_sides(*exchange, open);
+    }
+    double seconds = -Context::now();
+    stages.prepare(launches, open);
+    stages.run_cores();
+    auto next = exchanges.begin();
+    for (std::size_t stage = 0; stage <= stages.count(); ++stage) {
+      for (; next != exchanges.end() && next->stages_before == stage; ++next) {
+        seconds += Context::now();
+        if (stage > 0)
+          start(*next);
+        finish(*next);
+        seconds -= Context::now();
+      }
+      if (stage < stages.count())
+        stages.run_rim(stage);
+    }
+    context.add_time(timer, seconds + Context::now());
+  }
+
+private:
+  static void start(Exchange &exchange) {
+    exchange.halo->start(*exchange.array, exchange.givens.data(), exchange.givens.size());
+    exchange.in_flight = true;
+  }
+
+  static void finish(Exchange &exchange) {
+    if (exchange.in_flight)
+      exchange.halo->finish();
+    exchange.in_flight = false;
+  }
+
+  void note_open_sides(Exchange &exchange, sweep::OpenSides &open) const {
+    for (int own = 0; own < exchange.array->rank; ++own) {
+      const int dim = stages.position_of(exchange.array->dims[own].axis);
+      const Fill fill = exchange.fills[own];
+      if (fill == Fill::none)
+        continue;
+      for (int side = 0; side < 2; ++side)
+        open[dim][side] |= exchange.stages_before == 0
+                               ? exchange.halo->remote(own, side)
+                               : fill == Fill::all_sides || stages.has_neighbour(dim, side);
+    }
+  }
+
+  Context &context;
+  sweep::Stages stages;
+  int timer;
+  std::vector<Exchange> exchanges;
+};
+
+} // namespace
+
+struct Schedule::State {
+  Context &context;
+  sweep::Tuning tuning = sweep::Tuning::current();
+  std::deque<OverlappedSweep> sweeps{};
+};
+
+Schedule::Schedule(Context &context) : state(new State{context}) {}
+
+Schedule::~Schedule() { delete state; }
+
+Sweep &Schedule::declare_sweep(Text label, int layout, Items<SweepDim> dims, Index bytes,
+                               Site site) {
+  Context &context = state->context;
+  return state->sweeps.emplace_back(context,
+                                    sweep::Stages(context, layout, dims, bytes, state->tuning),
+                                    context.declare_timer(label, "kernel", site));
+}
+
+} // namespace fusion

@@ -1,0 +1,56 @@
+#include "sweep/tiling.h"
+
+#include "fusion/simd.h"
+
+#include <cstdlib>
+#include <unistd.h>
+
+namespace fusion::sweep {
+
+static Index env(const char *n, Index d) { const char *v = std::getenv(n); return v ? std::atol(v) : d; }
+
+static Index cache_size(int level, Index usual) { 
+  const Index size = sysconf(level);
+  return size > 0 ? size : usual;
+}
+
+Tuning Tuning::current() {
+  const char *setting = std::getenv("FUSION_SWEEP_TILE"); // NOLINT(concurrency-mt-unsafe)
+  const Index forced = setting != nullptr ? std::max(std::strtol(setting, nullptr, 10), 0L) : 0;
+  return {.tile_bytes = env("T1", cache_size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10) / 2),
+          .block_bytes = env("T2", cache_size(_SC_LEVEL2_CACHE_SIZE, 512 << 10) / 4),
+          .cache_bytes = env("T3", forced > 0 ? 0 : cache_size(_SC_LEVEL3_CACHE_SIZE, 32 << 20)),
+          .thread_work = forced > 0 ? 0 : 60000,
+          .forced_points = forced};
+}
+
+/// Sizes, for the dimensions from `first` on, of a box of about so many points. Rows stay whole
+/// while they can, and are otherwise cut into nearly equal runs of whole cache lines.
+static Sizes shape_of(const Box &box, int first, int rank, Index points) {
+  Sizes sizes{};
+  sizes.fill(unbounded);
+  for (int dim = rank - 1; dim >= first; --dim) {
+    const Index whole = std::max<Index>(box[dim].size(), 1);
+    if (2 * whole > 3 * points) {
+      const Index parts = (whole + points - 1) / points;
+      const Index unit = dim == rank - 1 ? simd::line : 1;
+      sizes[dim] = ((whole + parts - 1) / parts + unit - 1) / unit * unit;
+    }
+    points = std::max<Index>(points / whole, 1);
+  }
+  return sizes;
+}
+
+Tiling::Tiling(const Box &box, int rank, Index bytes, bool several_stages, const Tuning &tuning) {
+  bytes = std::max<Index>(bytes, sizeof(double));
+  // However many arrays there are, a tile's rows must be long enough to pay for the call.
+  const Index least = 16 * simd::line;
+  block = shape_of(box, 1, rank, std::max(tuning.block_bytes / bytes, 4 * least));
+  tile = shape_of(box, several_stages ? 0 : rank, rank, std::max(tuning.tile_bytes / bytes, least));
+  if (tuning.forced_points > 0) {
+    tile.fill(tuning.forced_points);
+    block.fill(2 * tuning.forced_points + 1);
+  }
+}
+
+} // namespace fusion::sweep
