@@ -37,7 +37,7 @@ endfunction()
 # fusion_dialect(Name namespace): the ops, types, attributes and passes of Dialect/Name.
 function(fusion_dialect name namespace)
   set(stem Dialect/${name}/${name})
-  foreach(kind IN ITEMS dialect op typedef attrdef enum)
+  foreach(kind IN ITEMS dialect op typedef attrdef)
     set(flags -dialect=${namespace} -typedefs-dialect=${namespace} -attrdefs-dialect=${namespace})
     fusion_tablegen(${stem}Ops.td ${stem}.${kind}.h.inc -gen-${kind}-decls ${flags})
     fusion_tablegen(${stem}Ops.td ${stem}.${kind}.cpp.inc -gen-${kind}-defs ${flags})
@@ -63,8 +63,16 @@ function(fusion_library target folder)
   target_link_libraries(${target} PUBLIC ${ARGN})
 endfunction()
 
+# fusion_enums(Name SOURCE): the enumerations of Dialect/Name, from a file that holds no others.
+function(fusion_enums name source)
+  fusion_tablegen(Dialect/${name}/${source} Dialect/${name}/${name}.enum.h.inc -gen-enum-decls)
+  fusion_tablegen(Dialect/${name}/${source} Dialect/${name}/${name}.enum.cpp.inc -gen-enum-defs)
+endfunction()
+
 fusion_dialect(Field field)
+fusion_enums(Field FieldTypes.td)
 fusion_dialect(Dist dist)
+fusion_enums(Dist DistEnums.td)
 fusion_dialect(Runtime rt)
 fusion_tablegen(Conversion/Passes.td Conversion/Passes.h.inc -gen-pass-decls -name Conversion)
 

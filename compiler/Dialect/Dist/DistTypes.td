@@ -2,6 +2,7 @@
 #ifndef FUSION_DIST_TYPES
 #define FUSION_DIST_TYPES
 
+include "Dialect/Dist/DistEnums.td"
 include "Dialect/Field/FieldTypes.td"
 
 def Dist_Dialect : Dialect {
@@ -50,17 +51,5 @@ def Dist_SkewAttr : AttrDef<Dist_Dialect, "Skew"> {
 
 def Dist_Extents : TypedArrayAttrBase<Dist_ExtentAttr, "an extent for each axis">;
 def Dist_Skews : TypedArrayAttrBase<Dist_SkewAttr, "a skew for each axis">;
-
-class Dist_Enum<string name, string summary, list<string> cases>
-    : I32EnumAttr<name, summary, !foreach(i, !range(cases), I32EnumAttrCase<cases[i], i>)> {
-  let cppNamespace = "::fusion::dist";
-}
-
-// A `state` lasts for the whole run. The others are written once. A `computed` buffer is computed
-// in its margins too; those of a `state` or an `exchanged` buffer are filled by `dist.halo`.
-def Dist_Storage : Dist_Enum<"Storage", "kind of buffer", ["state", "exchanged", "computed"]>;
-
-// What bounds leave out: only Dirichlet `walls`, only a `rim` along the ends, or `any` points.
-def Dist_Exclusion : Dist_Enum<"Exclusion", "what bounds leave out", ["walls", "rim", "any"]>;
 
 #endif
