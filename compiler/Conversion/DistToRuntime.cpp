@@ -118,13 +118,13 @@ private:
   }
 
   Value lower(field::LoadOp op) {
-    return rt::GetOp::create(b, variables.at(op.getStateAttr().getAttr()));
+    return rt::GetOp::create(b, convert(op.getType()), variables.at(op.getStateAttr().getAttr()));
   }
 
   Value lower(field::StoreOp op) {
     Value variable = variables.at(op.getStateAttr().getAttr()), value = op->getOperand(0);
     if (op.getWhere())
-      value = arith::SelectOp::create(b, op.getWhere(), value, rt::GetOp::create(b, variable));
+      value = arith::SelectOp::create(b, op.getWhere(), value, rt::GetOp::create(b, value.getType(), variable));
     rt::SetOp::create(b, variable, value);
     return {};
   }

@@ -20,8 +20,9 @@ class StorageOrder {
 public:
   explicit StorageOrder(ModuleOp module) {
     auto states = llvm::to_vector(module.getOps<field::StateOp>());
-    llvm::stable_sort(states, [](field::StateOp a, field::StateOp b) {
-      return a.getOrder().size() > b.getOrder().size();
+    llvm::sort(states, [](field::StateOp a, field::StateOp b) {
+      size_t left = a.getOrder().size(), right = b.getOrder().size();
+      return left == right ? a->isBeforeInBlock(b) : left > right;
     });
     for (field::StateOp state : states)
       for (auto axis : state.getOrder().getAsRange<StringAttr>())

@@ -141,7 +141,7 @@ private:
         address.index = address.index ? arith::AddIOp::create(b, address.index, term, exact) : term;
       else
         address.pointer = rt::OffsetOp::create(
-            b, rt::named(bufferOf(buffer).getName() + "_row", b.getLoc()), address.pointer, term);
+            b, rt::named(bufferOf(buffer).getName() + "_row", b.getLoc()), address.pointer.getType(), address.pointer, term);
     }
     if (stored.empty())
       address.index = constant(0);

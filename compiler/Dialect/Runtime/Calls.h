@@ -12,7 +12,7 @@ public:
   // NOLINTBEGIN(google-explicit-constructor): conversions keep a call's arguments readable.
   Argument(Value value) : value(value) {}
   template <class T>
-  Argument(detail::TypedValue<T> value) : value(value) {}
+  Argument(TypedValue<T> value) : value(value) {}
   Argument(StringRef text) : kind(Kind::Text), spelling(text) {}
   Argument(StringAttr text) : Argument(text.getValue()) {}
   Argument(std::integral auto number)
