@@ -106,11 +106,13 @@ private:
 
 struct DoubleBuffer : impl::DoubleBufferBase<DoubleBuffer> {
   void runOnOperation() override {
-    Twins twins(getOperation());
-    SmallVector<SweepOp> sweeps;
-    getOperation().walk([&](SweepOp sweep) { sweeps.push_back(sweep); });
-    for (SweepOp sweep : sweeps)
-      twins.rewrite(sweep);
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      Twins twins(getOperation());
+      SmallVector<SweepOp> sweeps;
+      function.walk([&](SweepOp sweep) { sweeps.push_back(sweep); });
+      for (SweepOp sweep : sweeps)
+        twins.rewrite(sweep);
+    }
   }
 };
 

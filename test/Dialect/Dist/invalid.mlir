@@ -1,0 +1,83 @@
+// RUN: fusion-opt %s --split-input-file --verify-diagnostics
+
+func.func @unresolved() {
+  // expected-error @+1 {{must lie at whole or half points}}
+  %u = dist.buffer "u" state : !dist.buffer<f64, x either>
+  return
+}
+
+// -----
+
+func.func @view_without_rules(%g: !dist.buffer<f64>) {
+  %u = dist.buffer "u" state : !dist.buffer<f64, x>
+  // expected-error @+1 {{needs two values for each rule}}
+  %v = dist.view %u (%g : !dist.buffer<f64>) : !dist.buffer<f64, x>
+  return
+}
+
+// -----
+
+func.func @half_a_box(%i: i64) {
+  // expected-error @+1 {{must be bounded by whole boxes}}
+  dist.stage ["x"] within [%i] attributes {half = array<i1: false>, extents = [#dist.extent<0, 0, 0, 0>]} {
+  ^body:
+  }
+  return
+}
+
+// -----
+
+func.func @read_after_write(%u: !dist.buffer<f64, x>, %e: f64) {
+  // expected-error @+1 {{must end with its writes}}
+  dist.stage ["x"] attributes {half = array<i1: false>, extents = [#dist.extent<0, 0, 0, 0>]} {
+    dist.write %u = %e : !dist.buffer<f64, x>, f64
+    %value = dist.read %u [0] : !dist.buffer<f64, x> -> f64
+  }
+  return
+}
+
+// -----
+
+func.func @foreign_axis(%u: !dist.buffer<f64, y>) {
+  dist.stage ["x"] attributes {half = array<i1: false>, extents = [#dist.extent<0, 0, 0, 0>]} {
+    // expected-error @+1 {{reads along an axis that the stage lacks}}
+    %value = dist.read %u [0] : !dist.buffer<f64, y> -> f64
+  }
+  return
+}
+
+// -----
+
+func.func @other_points(%u: !dist.buffer<f64, x half>, %e: f64) {
+  dist.stage ["x"] attributes {half = array<i1: false>, extents = [#dist.extent<0, 0, 0, 0>]} {
+    // expected-error @+1 {{must write a buffer with the stage's own axes}}
+    dist.write %u = %e : !dist.buffer<f64, x half>, f64
+  }
+  return
+}
+
+// -----
+
+func.func @no_stage(%u: !dist.buffer<f64, x>) {
+  // expected-error @+1 {{holds one or more stages, and halos}}
+  dist.sweep {
+    dist.scan %u "x" : !dist.buffer<f64, x>
+  }
+  return
+}
+
+// -----
+
+func.func @too_few_widths(%u: !dist.buffer<f64, x, y>) {
+  // expected-error @+1 {{needs widths for each axis}}
+  dist.halo %u [1] [1] {ghosts = array<i1: false>} : !dist.buffer<f64, x, y>
+  return
+}
+
+// -----
+
+func.func @slice_of_itself(%u: !dist.buffer<f64, x>, %i: i64) {
+  // expected-error @+1 {{needs one index for each axis that the target lacks}}
+  dist.slice %u = %u ["x"] (%i) : !dist.buffer<f64, x>, !dist.buffer<f64, x>
+  return
+}
