@@ -124,7 +124,8 @@ private:
   Value lower(field::StoreOp op) {
     Value variable = variables.at(op.getStateAttr().getAttr()), value = op->getOperand(0);
     if (op.getWhere())
-      value = arith::SelectOp::create(b, op.getWhere(), value, rt::GetOp::create(b, value.getType(), variable));
+      value = arith::SelectOp::create(b, op.getWhere(), value,
+                                      rt::GetOp::create(b, value.getType(), variable));
     rt::SetOp::create(b, variable, value);
     return {};
   }
@@ -222,7 +223,9 @@ private:
                 Argument::braces(op.getIndices()), site()});
   }
 
-  Value lower(GatherOp op) { return ask(nullptr, "gather", {op.getTarget(), op.getSource(), site()}); }
+  Value lower(GatherOp op) {
+    return ask(nullptr, "gather", {op.getTarget(), op.getSource(), site()});
+  }
 
   Value lower(ScanOp op) {
     return ask(nullptr, "scan", {op.getBuffer(), axes.number(op.getAxisAttr()), site()});

@@ -175,9 +175,9 @@ private:
     Value source = holdings.buffers.at(pick.getInput());
     OpBuilder builder(pick);
     if (isSlice(pick)) {
-      Value target = newBuffer(pick, bufferOf(source).getName() + ".slice", Storage::computed,
-                               field::elementOf(pick),
-                               field::without(storedDims(source), pick.getAxes()));
+      Value target =
+          newBuffer(pick, bufferOf(source).getName() + ".slice", Storage::computed,
+                    field::elementOf(pick), field::without(storedDims(source), pick.getAxes()));
       SliceOp::create(builder, pick.getLoc(), target, source, pick.getAxes(), pick.getIndices());
       return bind(pick, target);
     }
@@ -220,7 +220,8 @@ private:
   }
 
   void lowerOp(field::ReadOp read) {
-    Value buffer = resultBuffer(read, Storage::exchanged, inOrder(field::dimsOf(read), read.getOrder()));
+    Value buffer =
+        resultBuffer(read, Storage::exchanged, inOrder(field::dimsOf(read), read.getOrder()));
     OpBuilder builder(read);
     ReadFileOp::create(builder, read.getLoc(), buffer, read.getPath(), read.getDataset());
     bind(read, buffer);
@@ -272,7 +273,8 @@ private:
   void lowerOp(field::RecordOp record) {
     auto output = symbols.lookup<field::OutputOp>(record.getOutput());
     SmallVector<Value> items;
-    for (auto [item, axes] : llvm::zip(record.getItems(), output.getOrders().getAsRange<ArrayAttr>())) {
+    for (auto [item, axes] :
+         llvm::zip(record.getItems(), output.getOrders().getAsRange<ArrayAttr>())) {
       Dims dims = inOrder(field::dimsOf(item), axes);
       Value buffer = dims.empty() ? nullptr : holdings.buffers.lookup(item);
       bool usable = buffer && storedDims(buffer) == ArrayRef<Dim>(dims);

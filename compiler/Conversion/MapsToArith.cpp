@@ -14,8 +14,8 @@ using field::MapKind;
 /// The function of `fusion/math.h` that has the map's own name.
 Value callLibrary(ImplicitLocOpBuilder &b, field::MapOp map) {
   rt::Arguments arguments(map.getInputs().begin(), map.getInputs().end());
-  return rt::createPureCall(b, b.getLoc(), map.getType(), "math::" + stringifyMapKind(map.getKind()),
-                            arguments);
+  return rt::createPureCall(b, b.getLoc(), map.getType(),
+                            "math::" + stringifyMapKind(map.getKind()), arguments);
 }
 
 Value number(ImplicitLocOpBuilder &b, Type type, int value) {

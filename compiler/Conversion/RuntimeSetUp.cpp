@@ -118,9 +118,9 @@ void RuntimeSetUp::addStage(OpBuilder &builder, Value plan, StageOp stage) const
   Arguments dims;
   for (auto [dim, extent, skew] : llvm::zip(stage.getDims(), unpack(stage.getExtents()),
                                             stage.getSkewsAttr().getAsRange<SkewAttr>()))
-    dims.push_back(Argument::braces({pointsWord(dim.points == Points::Half), extent.low,
-                                     extent.high, axes.clips(dim, extent), skew.getLag(),
-                                     skew.getLow(), skew.getHigh()}));
+    dims.push_back(
+        Argument::braces({pointsWord(dim.points == Points::Half), extent.low, extent.high,
+                          axes.clips(dim, extent), skew.getLag(), skew.getLow(), skew.getHigh()}));
   rt::createMethodCall(builder, stage.getLoc(), nullptr, plan, "add_stage",
                        {Argument::braces(dims), *stage.getCost()});
 }
@@ -148,11 +148,11 @@ Value RuntimeSetUp::declareSweep(SweepOp sweep) {
                                               llvm::is_contained(sweep.getCoupled(), dim.axis),
                                               llvm::is_contained(sweep.getSerial(), dim.axis)}));
   OpBuilder builder = builderFor(sweep);
-  Value plan = rt::createMethodCall(
-      builder, rt::named("sweep", sweep.getLoc()), builder.getType<rt::ObjectType>("Sweep &"),
-      schedule, "declare_sweep",
-      {*sweep.getLabel(), axes.layout(own, sweep), Argument::braces(dims), *sweep.getBytes(),
-       Argument::site(sweep.getLoc())});
+  Value plan =
+      rt::createMethodCall(builder, rt::named("sweep", sweep.getLoc()),
+                           builder.getType<rt::ObjectType>("Sweep &"), schedule, "declare_sweep",
+                           {*sweep.getLabel(), axes.layout(own, sweep), Argument::braces(dims),
+                            *sweep.getBytes(), Argument::site(sweep.getLoc())});
   for (Operation &op : *sweep.getBody()) {
     if (auto stage = dyn_cast<StageOp>(op))
       addStage(builder, plan, stage);

@@ -27,8 +27,8 @@ public:
 
   const dist::Axes axes;
   Value context;
-  DenseMap<Value, Value> arrays;           ///< For each buffer.
-  DenseMap<StringAttr, size_t> outputs;    ///< The number of each output's symbol.
+  DenseMap<Value, Value> arrays;        ///< For each buffer.
+  DenseMap<StringAttr, size_t> outputs; ///< The number of each output's symbol.
 
 private:
   OpBuilder builderFor(Operation *op) const;

@@ -78,7 +78,8 @@ Value StageBuilder::build(Value value, const Offsets &offsets, ValueRange inputs
       .Case([&](field::InteriorOp) {
         using enum field::MapKind;
         OpBuilder outside(stage);
-        Value end = field::createMap(outside, loc, sub, {createCount(outside, loc, first), inputs[1]});
+        Value end =
+            field::createMap(outside, loc, sub, {createCount(outside, loc, first), inputs[1]});
         Value point = index();
         return field::createMap(builder, loc, logical_and,
                                 {field::createMap(builder, loc, ge, {point, inputs[0]}),

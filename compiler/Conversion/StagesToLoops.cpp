@@ -140,8 +140,9 @@ private:
       if (last || pick < picked.size() || dim.axis == dims.back().axis)
         address.index = address.index ? arith::AddIOp::create(b, address.index, term, exact) : term;
       else
-        address.pointer = rt::OffsetOp::create(
-            b, rt::named(bufferOf(buffer).getName() + "_row", b.getLoc()), address.pointer.getType(), address.pointer, term);
+        address.pointer =
+            rt::OffsetOp::create(b, rt::named(bufferOf(buffer).getName() + "_row", b.getLoc()),
+                                 address.pointer.getType(), address.pointer, term);
     }
     if (stored.empty())
       address.index = constant(0);
@@ -210,8 +211,8 @@ private:
 void summarise(SweepOp sweep) {
   Builder builder(sweep);
   sweep.setBytes(bytesHeldBy(sweep));
-  sweep.setSerialAttr(builder.getArrayAttr(
-      llvm::to_vector_of<Attribute>(serialAxesOf(sweep.getFirstStage()))));
+  sweep.setSerialAttr(
+      builder.getArrayAttr(llvm::to_vector_of<Attribute>(serialAxesOf(sweep.getFirstStage()))));
   SetVector<StringRef> names;
   for (StageOp stage : sweep.getStages()) {
     stage.setCost(flopsOf(stage) + llvm::range_size(stage.getBody()->getOps<ReadOp>()) + 1);
@@ -232,9 +233,9 @@ struct StagesToLoops : impl::StagesToLoopsBase<StagesToLoops> {
     });
     for (auto [number, stage] : llvm::enumerate(stages)) {
       OpBuilder builder(stage->getParentOfType<func::FuncOp>());
-      auto kernel = func::FuncOp::create(builder, stage.getLoc(),
-                                         ("fusion.kernel" + Twine(number + 1)).str(),
-                                         builder.getFunctionType({}, {}));
+      auto kernel =
+          func::FuncOp::create(builder, stage.getLoc(), ("fusion.kernel" + Twine(number + 1)).str(),
+                               builder.getFunctionType({}, {}));
       kernel.setPrivate();
       kernel.addEntryBlock();
       builder.setInsertionPoint(stage);

@@ -98,8 +98,9 @@ std::optional<Expression> Expressions::ofArithmetic(Operation *op) const {
         return infix(op, comparisonSymbol(arith::stringifyEnum(compare.getPredicate())));
       })
       .Case([&](arith::SelectOp select) {
-        return Expression{use(select.getCondition(), Unary) + " ? " + use(select.getTrueValue(), Sum) +
-                              " : " + use(select.getFalseValue(), Sum),
+        return Expression{use(select.getCondition(), Unary) + " ? " +
+                              use(select.getTrueValue(), Sum) + " : " +
+                              use(select.getFalseValue(), Sum),
                           Loose};
       })
       .Case<arith::MaximumFOp, arith::MaxSIOp>([&](auto) { return function(op, "math::max"); })
@@ -123,7 +124,8 @@ std::optional<Expression> Expressions::ofStructure(Operation *op) const {
         return Expression{"Complex{" + spellNumber(constant.getValue()[0]) + ", " +
                           spellNumber(constant.getValue()[1]) + "}"};
       })
-      .Case([&](complex::CreateOp) { return Expression{"Complex{" + list(op->getOperands()) + "}"}; })
+      .Case(
+          [&](complex::CreateOp) { return Expression{"Complex{" + list(op->getOperands()) + "}"}; })
       .Case([&](complex::ReOp) { return Expression{first() + ".re"}; })
       .Case([&](complex::ImOp) { return Expression{first() + ".im"}; })
       .Case([&](vector::BroadcastOp) { return function(op, "simd::splat<" + type() + ">"); })

@@ -60,7 +60,7 @@ Boundary::Boundary(const Domain &domain, const Array &array, std::span<const Hal
   }
 }
 
-void Boundary::bind(const Array &array, Items<const Array *> givens) {
+void Boundary::bind(const Array &array, Givens givens) {
   this->array = &array;
   std::ranges::copy(givens, this->givens);
 }

@@ -13,7 +13,7 @@ public:
   Boundary(const Domain &domain, const Array &array, std::span<const HaloDim> dims, Site site);
 
   /// Names the array and the rules' values for the calls that follow.
-  void bind(const Array &array, Items<const Array *> givens);
+  void bind(const Array &array, Givens givens);
 
   /// Writes those points of a box that lie on Dirichlet walls of `first_dim` and later dimensions.
   void write_walls(const Box &box, int first_dim) const;

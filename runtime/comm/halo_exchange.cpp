@@ -122,7 +122,7 @@ public:
     has_messages = !messages.empty();
   }
 
-  void start(Array &target, Items<const Array *> givens) override {
+  void start(Array &target, Givens givens) override {
     const Stopwatch stopwatch(timer);
     array = &target;
     boundary.bind(target, givens);

@@ -20,10 +20,14 @@ Index count_where(const Context &context, int axis, Points points, Comparison co
   // Coordinates ascend.
   const auto indices = std::views::iota(Index{0}, context.count(axis, points));
   const bool strict = comparison == Comparison::lt || comparison == Comparison::ge;
-  const auto below = static_cast<Index>(std::ranges::partition_point(indices, [&](Index index) {
-                       const double coordinate = context.coordinate(axis, points, index);
-                       return strict ? coordinate < value : coordinate <= value;
-                     }) - indices.begin());
+  const auto below = static_cast<Index>(
+      std::ranges::partition_point(indices,
+                                   [&](Index index) {
+                                     const double coordinate =
+                                         context.coordinate(axis, points, index);
+                                     return strict ? coordinate < value : coordinate <= value;
+                                   }) -
+      indices.begin());
   const bool wants_below = comparison == Comparison::lt || comparison == Comparison::le;
   return wants_below ? below : std::ssize(indices) - below;
 }

@@ -23,7 +23,8 @@ Partition::Partition(const Box &box, std::span<const SweepDim> dims, const Sizes
     const Index most = box[dim].size() / (coupled ? narrowest[dim] : 1);
     const Index wanted = threads / std::gcd(total, Index{threads});
     // A short axis is cut at every point, and the next axis makes up the balance.
-    const bool enough = most >= wanted && (deals_evenly(box[dim].size(), wanted) || dim + 1 == rank);
+    const bool enough =
+        most >= wanted && (deals_evenly(box[dim].size(), wanted) || dim + 1 == rank);
     counts[dim] = enough ? wanted : std::max<Index>(most, 1);
     total *= counts[dim];
     if (coupled && counts[dim] > 1)

@@ -160,7 +160,8 @@ void Stages::run_cores() const {
     share_out(partition, [&](const Box &piece, int thread) { run_piece(piece, seam_dim, thread); });
     if (seam_dim >= 0) {
 #pragma omp barrier
-      share_out(partition, [&](const Box &piece, int thread) { run_seam(piece, seam_dim, thread); });
+      share_out(partition,
+                [&](const Box &piece, int thread) { run_seam(piece, seam_dim, thread); });
     }
   }
 }

@@ -62,7 +62,7 @@ public:
 
 private:
   static void start(Exchange &exchange) {
-    exchange.halo->start(*exchange.array, exchange.givens.data(), exchange.givens.size());
+    exchange.halo->start(*exchange.array, Givens(exchange.givens.data(), exchange.givens.size()));
     exchange.in_flight = true;
   }
 

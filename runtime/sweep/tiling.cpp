@@ -7,9 +7,12 @@
 
 namespace fusion::sweep {
 
-static Index env(const char *n, Index d) { const char *v = std::getenv(n); return v ? std::atol(v) : d; }
+static Index env(const char *n, Index d) {
+  const char *v = std::getenv(n);
+  return v ? std::atol(v) : d;
+}
 
-static Index cache_size(int level, Index usual) { 
+static Index cache_size(int level, Index usual) {
   const Index size = sysconf(level);
   return size > 0 ? size : usual;
 }

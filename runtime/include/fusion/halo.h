@@ -19,6 +19,20 @@ struct HaloNeeds {
   bool walls;   ///< The stored points on Dirichlet walls are stale, and are written first.
 };
 
+/// Arrays that are lent for one call: a list in braces, or a range that lives elsewhere.
+class Givens {
+public:
+  Givens(Items<const Array *> items) : Givens(items.begin(), items.size()) {}
+  Givens(const Array *const *first, std::size_t count) : first(first), count(count) {}
+
+  const Array *const *begin() const { return first; }
+  const Array *const *end() const { return first + count; }
+
+private:
+  const Array *const *first;
+  std::size_t count;
+};
+
 /// A plan, made once by `Context::declare_halo`, for arrays of one geometry. Its calls are
 /// collective, and come from one thread.
 ///
@@ -36,14 +50,15 @@ public:
   ///
   /// `givens` holds the low and high `g` or `q` of each dimension that has rules, in order. Each
   /// has the array's element type, and some of its axes in any order, with at least the margins
-  /// that are being filled; only that of `value` may have the rule's own axis.
-  virtual void start(Array &array, Items<const Array *> givens) = 0;
+  /// that are being filled; only that of `value` may have the rule's own axis. It may be empty
+  /// if neither walls nor ghosts are needed.
+  virtual void start(Array &array, Givens givens) = 0;
   virtual void finish() = 0;
 
   /// Whether `finish` still has to supply, or to read, points at this side (0 low, 1 high).
   virtual bool remote(int dim, int side) const = 0;
 
-  void fill(Array &array, Items<const Array *> givens) {
+  void fill(Array &array, Givens givens) {
     start(array, givens);
     finish();
   }

@@ -6,7 +6,8 @@
 
 namespace fusion {
 
-//===- A kernel's arguments ---------------------------------------------------------------------===//
+//===- A kernel's arguments
+//---------------------------------------------------------------------===//
 
 FUSION_INLINE Index begin_of(const Tile &tile, int dim) { return tile.box[dim].begin; }
 FUSION_INLINE Index end_of(const Tile &tile, int dim) { return tile.box[dim].end; }
@@ -25,7 +26,8 @@ FUSION_INLINE T *partial_of(const Array &array, const Tile &tile) {
 /// Whether stores to these arrays should bypass the caches; their rows must be aligned for that.
 bool may_stream(const Tile &tile, Items<const Array *> arrays);
 
-//===- Scalars ----------------------------------------------------------------------------------===//
+//===- Scalars
+//----------------------------------------------------------------------------------===//
 
 template <class T>
 T value_of(const Array &array) {

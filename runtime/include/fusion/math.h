@@ -10,7 +10,8 @@ namespace fusion::math {
 constexpr double infinity = __builtin_inf();
 constexpr double not_a_number = __builtin_nan("");
 
-//===- On scalars and vectors -------------------------------------------------------------------===//
+//===- On scalars and vectors
+//-------------------------------------------------------------------===//
 
 template <class T>
 struct Like {
@@ -102,7 +103,8 @@ FUSION_INLINE V sqrt(V value) {
 #endif
 }
 
-//===- On ints ----------------------------------------------------------------------------------===//
+//===- On ints
+//----------------------------------------------------------------------------------===//
 
 /// Division by zero gives 0.
 inline Index floor_div(Index a, Index b) {
@@ -134,7 +136,8 @@ inline double unit(Index state) {
   return to_real(static_cast<Index>(bits(state) >> 11U)) * 0x1p-52 - 1;
 }
 
-//===- On reals ---------------------------------------------------------------------------------===//
+//===- On reals
+//---------------------------------------------------------------------------------===//
 
 /// A whole number that does not fit gives 0.
 inline Index to_int(double whole) { return abs(whole) < 0x1p63 ? static_cast<Index>(whole) : 0; }
@@ -167,7 +170,8 @@ double j1(double x);
 double i0(double x);
 double i0e(double x);
 
-//===- On complex numbers -----------------------------------------------------------------------===//
+//===- On complex numbers
+//-----------------------------------------------------------------------===//
 
 inline double abs(Complex z) { return __builtin_hypot(z.re, z.im); }
 inline double arg(Complex z) { return __builtin_atan2(z.im, z.re); }

@@ -197,7 +197,8 @@ private:
       return true;
     }
     if (smaller && summary.cost >= smallLoopCost) {
-      explain(op, describe(op) + " lacks an axis of its statement: hoisted out of that axis's loop");
+      explain(op,
+              describe(op) + " lacks an axis of its statement: hoisted out of that axis's loop");
       return true;
     }
     if (own.size() > 1 && summary.cost > trafficCost / int64_t(own.size() - 1)) {

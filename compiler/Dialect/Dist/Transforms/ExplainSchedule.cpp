@@ -13,7 +13,9 @@ unsigned lineOf(Operation *op) {
   return loc ? loc.getLine() : 0;
 }
 
-std::string listOf(ArrayAttr names) { return llvm::join(names.getAsValueRange<StringAttr>(), ", "); }
+std::string listOf(ArrayAttr names) {
+  return llvm::join(names.getAsValueRange<StringAttr>(), ", ");
+}
 
 std::string nameOf(Value buffer) { return "'" + bufferOf(buffer).getName().str() + "'"; }
 
@@ -96,7 +98,8 @@ struct ExplainSchedule : impl::ExplainScheduleBase<ExplainSchedule> {
                                 "), which may be split, for a pick");
           })
           .Case([](CombineOp combine) {
-            explain(combine, "combined over the ranks that split (" + listOf(combine.getAxes()) + ")");
+            explain(combine,
+                    "combined over the ranks that split (" + listOf(combine.getAxes()) + ")");
           });
     });
   }

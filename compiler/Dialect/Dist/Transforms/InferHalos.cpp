@@ -140,9 +140,9 @@ private:
       for (const Footprint &footprint : footprintsOf(op, axes)) {
         HaloNeed need(footprint, axes);
         auto *found = facts.find(bufferOf(footprint.operand->get()));
-        if (found != facts.end() && (!found->second.agreesWith(need) ||
-                                     !found->second.coversMargins(need) ||
-                                     (need.walls && !found->second.walls)))
+        if (found != facts.end() &&
+            (!found->second.agreesWith(need) || !found->second.coversMargins(need) ||
+             (need.walls && !found->second.walls)))
           facts.erase(found);
       }
     });
@@ -192,9 +192,8 @@ SweepOp split(SweepOp sweep, Operation *first) {
   OpBuilder builder(sweep.getContext());
   builder.setInsertionPointAfter(sweep);
   auto rest = SweepOp::createEmpty(builder, first->getLoc());
-  rest.getBody()->getOperations().splice(
-      rest.getBody()->end(), sweep.getBody()->getOperations(), first->getIterator(),
-      sweep.getBody()->end());
+  rest.getBody()->getOperations().splice(rest.getBody()->end(), sweep.getBody()->getOperations(),
+                                         first->getIterator(), sweep.getBody()->end());
   return rest;
 }
 

@@ -58,7 +58,8 @@ void merge(StageOp into, StageOp from) {
       Value value = earlier.getValue();
       if (earlier.getMask())
         value = select(earlier.getMask(), value, read);
-      read.getResult().replaceAllUsesExcept(value, earlier.getMask() ? value.getDefiningOp() : nullptr);
+      read.getResult().replaceAllUsesExcept(value,
+                                            earlier.getMask() ? value.getDefiningOp() : nullptr);
       continue;
     }
     auto write = cast<WriteOp>(op);

@@ -56,7 +56,8 @@ void takeSlice(StageOp stage, SliceOp slice, DominanceInfo &dominance) {
   for (size_t dim = 0; dim < stage.getAxes().size(); ++dim)
     for (int64_t bound : {-unbounded, unbounded})
       bounds.push_back(createIndexConstant(builder, loc, bound));
-  for (auto [axis, index] : llvm::zip(slice.getAxes().getAsRange<StringAttr>(), slice.getIndices())) {
+  for (auto [axis, index] :
+       llvm::zip(slice.getAxes().getAsRange<StringAttr>(), slice.getIndices())) {
     size_t position = stage.positionOf(axis);
     bounds[2 * position] = index;
     bounds[2 * position + 1] = field::createMap(builder, loc, field::MapKind::add,

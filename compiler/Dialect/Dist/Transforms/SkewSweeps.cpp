@@ -28,8 +28,7 @@ constexpr int64_t fillDepth = 2;
 
 class Skewer {
 public:
-  explicit Skewer(SweepOp sweep)
-      : dims(sweep.getFirstStage().getDims()), coupled(dims.size()) {}
+  explicit Skewer(SweepOp sweep) : dims(sweep.getFirstStage().getDims()), coupled(dims.size()) {}
 
   void add(StageOp stage) {
     Member member = describe(stage);

@@ -79,7 +79,8 @@ private:
     if (shapes.isConsecutive(value)) {
       auto steps = llvm::map_to_vector(llvm::seq(lanes), [&](unsigned i) { return constant(i); });
       result = arith::AddIOp::create(
-          builder, loc, result, vector::FromElementsOp::create(outside, loc, result.getType(), steps));
+          builder, loc, result,
+          vector::FromElementsOp::create(outside, loc, result.getType(), steps));
     }
     vectors.map(value, result);
     return result;
@@ -109,8 +110,9 @@ private:
     }
     // A complex value exists only on its way into a call or out of one.
     if (!isa<ComplexType>(result.getType()))
-      vectors.map(result, vector::FromElementsOp::create(builder, loc, wide(result.getType()), parts)
-                              .getResult());
+      vectors.map(
+          result,
+          vector::FromElementsOp::create(builder, loc, wide(result.getType()), parts).getResult());
   }
 
   void widen(Operation *op) {
