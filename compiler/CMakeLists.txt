@@ -70,7 +70,7 @@ function(fusion_enums name source)
 endfunction()
 
 fusion_dialect(Field field)
-fusion_enums(Field FieldTypes.td)
+fusion_enums(Field FieldOps.td)
 fusion_dialect(Dist dist)
 fusion_enums(Dist DistEnums.td)
 fusion_dialect(Runtime rt)
