@@ -36,9 +36,8 @@ void run_with(const Program &program, Options options, const std::shared_ptr<Com
 
 } // namespace
 
-int run_main(const Program &program, int argc, char **argv) {
-  const Job job(argc, argv);
-  const auto ranks = std::make_shared<Communicator>(MPI_COMM_WORLD);
+int run_command(const Program &program, int argc, const char *const *argv,
+                const std::shared_ptr<Communicator> &ranks) {
   int status = 0;
   try {
     run_with(program, parse_command_line(program, argc, argv), ranks);
@@ -51,6 +50,11 @@ int run_main(const Program &program, int argc, char **argv) {
   std::fflush(stdout);
   ranks->barrier();
   return status;
+}
+
+int run_main(const Program &program, int argc, char **argv) {
+  const Job job(argc, argv);
+  return run_command(program, argc, argv, std::make_shared<Communicator>(MPI_COMM_WORLD));
 }
 
 void check_bounds(const Array &array, Items<Index> point, Site site) {

@@ -53,4 +53,8 @@ struct Context::State {
 
 using Run = Context::State;
 
+/// Collective. All of `run_main` but the start and end of MPI.
+int run_command(const Program &program, int argc, const char *const *argv,
+                const std::shared_ptr<Communicator> &ranks);
+
 } // namespace fusion

@@ -1,0 +1,10 @@
+// Every rank runs every test.
+#include "comm/job.h"
+#include "support.h"
+
+int main(int argc, char **argv) {
+  const fusion::Job job(argc, argv);
+  GTEST_FLAG_SET(brief, true);
+  testing::InitGoogleTest(&argc, argv);
+  return RUN_ALL_TESTS();
+}
