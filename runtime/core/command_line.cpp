@@ -53,7 +53,8 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   add("--report", options.report_file, "FILE", "Write the timing report as JSON");
   std::string progress = "auto";
   const std::vector<std::string> styles = {"auto", "bar", "lines", "none"};
-  add("--progress", progress, "STYLE", "How progress is shown")->check(CLI::IsMember(styles));
+  add("--progress", progress, "STYLE", "auto, bar, lines or none")
+      ->check(CLI::IsMember(styles).description(""));
 
   try {
     app.parse(argc, argv);
@@ -64,7 +65,8 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   } catch (const CLI::ParseError &error) {
     throw usage_error(fmt::format("{}; see --help", error.what()));
   }
-  options.progress = static_cast<ProgressStyle>(std::ranges::find(styles, progress) - styles.begin());
+  options.progress =
+      static_cast<ProgressStyle>(std::ranges::find(styles, progress) - styles.begin());
   return options;
 }
 

@@ -53,6 +53,7 @@ int run_command(const Program &program, int argc, const char *const *argv,
 }
 
 int run_main(const Program &program, int argc, char **argv) {
+  hdf5::start();
   const Job job(argc, argv);
   return run_command(program, argc, argv, std::make_shared<Communicator>(MPI_COMM_WORLD));
 }
@@ -61,10 +62,11 @@ void check_bounds(const Array &array, Items<Index> point, Site site) {
   for (int dim = 0; dim < array.rank; ++dim) {
     const Index index = point.begin()[dim];
     if (const Interval window = array.window[dim]; index < window.begin || index >= window.end)
-      abort_job(Error(fmt::format("internal error: index {} of dimension {} of '{}' is outside this "
-                                  "rank's {} to {}",
-                                  index, dim + 1, array.name, window.begin, window.end - 1),
-                      site));
+      abort_job(
+          Error(fmt::format("internal error: index {} of dimension {} of '{}' is outside this "
+                            "rank's {} to {}",
+                            index, dim + 1, array.name, window.begin, window.end - 1),
+                site));
   }
 }
 

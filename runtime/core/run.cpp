@@ -39,7 +39,8 @@ void Run::simulate() {
 }
 
 Report Run::report() {
-  const Mark end = mark(), began = stepping_began.value_or(end), ended = stepping_ended.value_or(end);
+  const Mark end = mark(), began = stepping_began.value_or(end),
+             ended = stepping_ended.value_or(end);
   Index table_bytes = 0;
   for (const auto &[key, table] : tables)
     table_bytes += std::ssize(table.values) * Index{sizeof(double)};

@@ -150,7 +150,8 @@ std::vector<int> choose_grid(std::span<const Axis> axes, std::span<const Index> 
 
 } // namespace
 
-std::vector<std::vector<int>> plan_splits(std::span<const Axis> axes, std::span<const Index> margins,
+std::vector<std::vector<int>> plan_splits(std::span<const Axis> axes,
+                                          std::span<const Index> margins,
                                           std::span<const Layout> layouts,
                                           const SplitWishes &wishes, int ranks) {
   std::vector<std::vector<int>> grids = fixed_grids(axes, layouts, wishes.splits, ranks);

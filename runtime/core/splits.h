@@ -23,7 +23,8 @@ struct SplitWishes {
 /// Of the grids whose largest box, with `margins` slots added along each axis that is split, is
 /// within a tenth of the least possible, it takes the one that splits preferred axes most. An order
 /// given by the user disregards margins. Wishes that cannot be met are thrown as usage errors.
-std::vector<std::vector<int>> plan_splits(std::span<const Axis> axes, std::span<const Index> margins,
+std::vector<std::vector<int>> plan_splits(std::span<const Axis> axes,
+                                          std::span<const Index> margins,
                                           std::span<const Layout> layouts,
                                           const SplitWishes &wishes, int ranks);
 

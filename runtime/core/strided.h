@@ -126,12 +126,14 @@ struct Walk {
 template <std::size_t N, class Action>
 void for_each_row(int rank, const Box &box, const std::array<const View *, N> &views, Order order,
                   const Action &action) {
-  constexpr Index fewest_threaded_points = 8192;
   const Index points = volume(rank, box);
   if (points == 0)
     return;
   const detail::Walk<N> walk(rank, box, views);
   const Index rows = points / walk.length;
+  // A point that has a cache line to itself costs as much as eight in a run.
+  const bool scattered = std::ranges::any_of(walk.first, [](Row row) { return row.stride > 16; });
+  const Index fewest_threaded_points = scattered ? 1 << 15 : 1 << 18;
   if (order == Order::rising || points < fewest_threaded_points || rows == 1)
     return walk.run({0, rows}, action);
 #pragma omp parallel

@@ -38,9 +38,12 @@ void Handle::close() {
     check(H5Idec_ref(release()));
 }
 
-Handle file_access() {
-  // HDF5's exit handler crashes on a file that could not be closed, as on a full disk.
+void start() {
   H5dont_atexit();
+  H5open();
+}
+
+Handle file_access() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_file_locking(access, false, true));

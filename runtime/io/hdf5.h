@@ -45,7 +45,11 @@ private:
   hid_t id = H5I_INVALID_HID;
 };
 
-/// Sets up the library on first use. Files take no locks, so a running program's can be read.
+/// For a stand-alone program, before MPI starts. It keeps HDF5 from tidying up at `MPI_Finalize`
+/// and at exit, where it crashes on a file that could not be closed, as on a full disk.
+void start();
+
+/// Also silences HDF5's own messages. Files take no locks, so a running program's can be read.
 Handle file_access();
 
 /// The types that h5py reads as `bool`, `int64`, `float64` and `complex128`.

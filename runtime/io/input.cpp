@@ -102,7 +102,8 @@ std::vector<NamedScale> scales_of(hid_t dataset, unsigned dim) {
   std::vector<NamedScale> scales;
   const auto note = [](hid_t, unsigned, hid_t scale, void *result) {
     H5Iinc_ref(scale);
-    static_cast<std::vector<NamedScale> *>(result)->push_back({name_of_scale(scale), Handle(scale)});
+    static_cast<std::vector<NamedScale> *>(result)->push_back(
+        {name_of_scale(scale), Handle(scale)});
     return 0;
   };
   if (check(H5DSget_num_scales(dataset, dim)) > 0)

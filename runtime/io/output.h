@@ -7,8 +7,8 @@
 
 namespace fusion {
 
-/// All ranks write through MPI-IO if any item is split; otherwise rank 0 writes alone. Small records
-/// wait in memory, and go a chunk at a time. Calls are collective, but for `create`.
+/// All ranks write through MPI-IO if any item is split; otherwise rank 0 writes alone. Small
+/// records wait in memory, and go a chunk at a time. Calls are collective, but for `create`.
 class Output {
 public:
   Output(Domain &domain, Memory &memory, std::string path, Items<OutputItem> items, Site site);
@@ -53,7 +53,7 @@ private:
   std::vector<Stream> streams;
   hdf5::Handle file;
   bool parallel = false, is_open = false;
-  Index capacity = 1;             ///< How many records may wait.
+  Index capacity = 1; ///< How many records may wait.
   Index recorded = 0, written = 0;
   double flushed_at = 0;
 };

@@ -20,9 +20,9 @@ double in_range(double fraction) { return fraction > 0 ? std::min(fraction, 1.0)
 std::string describe_progress(double seconds, Index step, double time, double fraction) {
   constexpr double longest_forecast = 1e9;
   fraction = in_range(fraction);
-  std::string text = fmt::format("{:3}% step {}, t = {:.5g}, {:.3g} steps/s",
-                                 static_cast<int>(100 * fraction), step, time,
-                                 static_cast<double>(step) / seconds);
+  std::string text =
+      fmt::format("{:3}% step {}, t = {:.5g}, {:.3g} steps/s", static_cast<int>(100 * fraction),
+                  step, time, static_cast<double>(step) / seconds);
   if (fraction * longest_forecast > seconds) {
     const auto left = static_cast<Index>(seconds * (1 - fraction) / fraction);
     text += fmt::format(", {}:{:02}:{:02} left", left / 3600, left / 60 % 60, left % 60);

@@ -51,8 +51,8 @@ std::string format_table(const Report &report) {
                       report.program, counted(report.steps, "step"), report.stepping_seconds,
                       report.setup_seconds, counted(report.ranks, "rank"),
                       counted(report.threads, "thread"), describe_splits(report));
-  text += fmt::format("memory: {} a rank",
-                      show_bytes(static_cast<double>(report.memory_peak_bytes)));
+  text +=
+      fmt::format("memory: {} a rank", show_bytes(static_cast<double>(report.memory_peak_bytes)));
   if (report.messages_sent > 0)
     text += fmt::format("; sent {} in {}", show_bytes(static_cast<double>(report.bytes_sent)),
                         counted(report.messages_sent, "message"));

@@ -90,7 +90,8 @@ TEST(Axis, SharesTileTheSlotsEvenly) {
 TEST(Axis, TabulatesTheWholeWindow) {
   TestRun test;
   test.context.define_axis("x", periodic, 0, 8, 4, here);
-  Array &index = test.context.declare_array("i", Element::integer, replicated, {whole(0, 2)}, forever);
+  Array &index =
+      test.context.declare_array("i", Element::integer, replicated, {whole(0, 2)}, forever);
   Array &weight = test.context.declare_array("w", Element::real, replicated, {whole(0)}, forever);
   test.context.allocate();
   test.context.tabulate(index, Profile::index);

@@ -214,20 +214,22 @@ TEST(Halo, SendsOnlyTheSideThatIsNeededAndThreadsShareLargeFaces) {
   TestRun test;
   Context &context = test.context;
   context.define_axis("x", AxisKind::periodic, 0, 1, 6, here);
-  context.define_axis("y", AxisKind::range, 101, here);
-  context.define_axis("z", AxisKind::range, 96, here);
+  context.define_axis("y", AxisKind::range, 191, here);
+  context.define_axis("z", AxisKind::range, 180, here);
   context.declare_layout("d", {0});
-  Array &u = context.declare_array("u", Element::real, 0, {whole(0, 1), whole(1), whole(2)}, forever);
+  Array &u =
+      context.declare_array("u", Element::real, 0, {whole(1), whole(2), whole(0, 1)}, forever);
   context.allocate();
   for (const Point &point : points_of(3, u.owned))
     at<double>(u, point) = label(point);
-  Halo &halo = context.declare_halo(u, {{1, 0, Rule::none, Rule::none, false}, {}, {}}, {}, here);
+  Halo &halo = context.declare_halo(u, {{}, {}, {1, 0, Rule::none, Rule::none, false}}, {}, here);
   const Index before = test.run.ranks().traffic().bytes;
   halo.fill(u, {});
-  EXPECT_EQ(test.run.ranks().traffic().bytes - before, test.run.ranks().size() > 1 ? 101 * 96 * 8 : 0);
-  EXPECT_FALSE(halo.remote(0, 1));
-  for (const Point &point : points_of(3, with(u.owned, 0, {u.window[0].begin, u.owned[0].begin})))
-    ASSERT_EQ(at<double>(u, point), label({(point[0] + 6) % 6, point[1], point[2]}));
+  EXPECT_EQ(test.run.ranks().traffic().bytes - before,
+            test.run.ranks().size() > 1 ? 191 * 180 * 8 : 0);
+  EXPECT_FALSE(halo.remote(2, 1));
+  for (const Point &point : points_of(3, with(u.owned, 2, {u.window[2].begin, u.owned[2].begin})))
+    ASSERT_EQ(at<double>(u, point), label({point[0], point[1], (point[2] + 6) % 6}));
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "support.h"
 
 int main(int argc, char **argv) {
+  fusion::hdf5::start();
   const fusion::Job job(argc, argv);
   GTEST_FLAG_SET(brief, true);
   testing::InitGoogleTest(&argc, argv);

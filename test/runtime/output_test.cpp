@@ -91,7 +91,8 @@ TEST_F(Outputs, HaveScalesAndProvenance) {
   unsigned dim = 0;
   for (const Text scale : {"time", "x_half", "y"})
     EXPECT_GT(H5DSis_attached(u, Handle(H5Dopen2(file, scale, H5P_DEFAULT)), dim++), 0) << scale;
-  expect<double>(file, "x_half", Element::real, {4}, [](double x, double i) { return x == i + 0.5; });
+  expect<double>(file, "x_half", Element::real, {4},
+                 [](double x, double i) { return x == i + 0.5; });
   expect<Index>(file, "y", Element::integer, {3}, std::equal_to());
   int version = 0;
   H5LTget_attribute_int(file, "/", "fusion.format_version", &version);

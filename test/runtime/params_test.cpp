@@ -41,8 +41,8 @@ TEST_F(ParamsTest, RefusesBadSettings) {
   EXPECT_EQ(error("step=3"), "2 error: unknown param 'step'; did you mean 'steps'?");
   EXPECT_HAS(error("order=3"), "was fixed");
   EXPECT_HAS(error("steps"), "expected name=value");
-  for (const Text setting : {"steps=1.5", "steps=", "steps=99999999999999999999", "dt=0,1", "dt=nan",
-                             "dt=1e999", "on=1", "mass=1", "mass=[1,,2]"})
+  for (const Text setting : {"steps=1.5", "steps=", "steps=99999999999999999999", "dt=0,1",
+                             "dt=nan", "dt=0x10", "on=1", "mass=1", "mass=[1,,2]"})
     EXPECT_HAS(error(setting), "' takes ");
 }
 

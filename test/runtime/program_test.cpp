@@ -1,7 +1,9 @@
 // Whole runs of a small program, written as the compiler would write it.
 #include "support.h"
 
+#include <csignal>
 #include <hdf5_hl.h>
+#include <sys/resource.h>
 
 namespace fusion {
 namespace {
@@ -51,7 +53,8 @@ struct Command : InFolder {
   int run(std::vector<std::string> words, const std::string &folder = "out") {
     words.insert(words.begin(), {"ring", "--out", path(folder)});
     std::vector<Text> argv(words.size());
-    std::ranges::transform(words, argv.begin(), [](const std::string &word) { return word.c_str(); });
+    std::ranges::transform(words, argv.begin(),
+                           [](const std::string &word) { return word.c_str(); });
     const auto ranks = world();
     testing::internal::CaptureStdout();
     testing::internal::CaptureStderr();
@@ -125,6 +128,21 @@ TEST_F(Command, AFailedRunKeepsItsRecords) {
       H5Fopen(path("out/result.h5").c_str(), H5F_ACC_RDONLY, hdf5::file_access()));
   EXPECT_EQ(hdf5::shape_of(hdf5::Handle(H5Dopen2(file, "u", H5P_DEFAULT))),
             (std::vector<hsize_t>{2, 8}));
+}
+
+TEST_F(Command, AFileThatCannotGrowIsAnError) {
+  if (world()->size() > 1)
+    GTEST_SKIP() << "a failed parallel write ends the job by force";
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit small = {1 << 20, before.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  expect_refusal({"N=200000"}, 1, "result.h5': File too large");
+  EXPECT_TRUE(std::filesystem::is_empty(path("out")));
+  expect_refusal({"N=50000"}, 1, "result.h5': File too large");
+  setrlimit(RLIMIT_FSIZE, &before);
+  std::signal(SIGXFSZ, handler);
 }
 
 TEST(Progress, TellsTheRateAndTheTimeLeft) {

@@ -31,7 +31,9 @@ T &at(const Array &array, const Point &point) {
 /// A whole number that tells points apart.
 double label(const Point &point);
 
-inline Dim whole(int axis, Index margin = 0) { return {axis, Points::whole, margin, margin, false}; }
+inline Dim whole(int axis, Index margin = 0) {
+  return {axis, Points::whole, margin, margin, false};
+}
 
 /// The message of the `Error` that an action throws, after its exit status.
 std::string error_of(const std::function<void()> &action);
