@@ -41,6 +41,10 @@ void require_real(hid_t dataset, const std::string &what) {
     throw Failure(what + " does not hold real numbers");
   if (H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset))) == 0)
     throw Failure(what + " is empty");
+  // netCDF's readers apply these silently, so the stored numbers are not those that the user sees.
+  for (const Text attribute : {"scale_factor", "add_offset"})
+    if (check(H5Aexists(dataset, attribute)) > 0)
+      throw Failure(fmt::format("{} is packed with '{}'; save it unpacked", what, attribute));
 }
 
 /// Runs an action on a real dataset, and names the file and the dataset in what goes wrong.

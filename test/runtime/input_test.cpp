@@ -27,6 +27,8 @@ struct Input : InFolder {
     H5LTmake_dataset_float(id, "psi", 2, shape, psi);
     H5LTmake_dataset_int(id, "profile", 1, shape, r);
     H5LTmake_dataset_string(id, "note", "text");
+    H5LTmake_dataset_int(id, "packed", 1, shape, r);
+    H5LTset_attribute_float(id, "packed", "scale_factor", psi, 1);
     const auto attach = [&](Text dataset, unsigned dim, Text scale, Text name) {
       const Handle points(H5Dopen2(id, scale, H5P_DEFAULT));
       H5DSset_scale(points, name);
@@ -79,6 +81,7 @@ TEST_F(Input, ErrorsNameTheCause) {
   EXPECT_HAS(table_error(write("a.csv", "1,2\n"), "psi", {"R"}), "not an HDF5 file");
   EXPECT_HAS(table_error(folder, "psi", {"R"}), "Is a directory");
   EXPECT_HAS(table_error(file, "Psi", {"R"}), "no such dataset; did you mean 'psi'?");
+  EXPECT_HAS(table_error(file, "packed", {"R"}), "packed with 'scale_factor'");
   EXPECT_HAS(table_error(file, "note", {"R"}), "does not hold real numbers");
   EXPECT_HAS(table_error(file, "psi", {"R"}), "one position for each dimension");
   EXPECT_HAS(table_error(file, "psi", {"r", "Z"}), "dimension 1, which is 'R'");
