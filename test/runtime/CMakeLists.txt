@@ -5,7 +5,6 @@ add_executable(runtime-tests main.cpp support.cpp axis_test.cpp collectives_test
   input_test.cpp output_test.cpp params_test.cpp placement_test.cpp program_test.cpp
   splits_test.cpp)
 target_compile_options(runtime-tests PRIVATE -O0)
-target_precompile_headers(runtime-tests PRIVATE support.h)
 target_link_libraries(runtime-tests PRIVATE fusion_runtime GTest::gtest)
 
 set(environment
