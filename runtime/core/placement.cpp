@@ -74,7 +74,7 @@ Placement place(std::span<const Tenant> tenants, int threads) {
   // First fit, largest first, leaves few gaps.
   std::vector<std::size_t> order(tenants.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return sizes[i]; });
+  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(-sizes[i], i); });
 
   std::vector<Index> starts(tenants.size());
   std::vector<std::size_t> placed; // By rising start.

@@ -132,8 +132,8 @@ std::vector<int> choose_grid(std::span<const Axis> axes, std::span<const Index> 
                              const Layout &layout, const std::vector<int> &preferred, int ranks) {
   std::vector<std::size_t> order(layout.axes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t position) {
-    return std::ranges::find(preferred, layout.axes[position]) - preferred.begin();
+  std::ranges::sort(order, {}, [&](std::size_t position) {
+    return std::pair(std::ranges::find(preferred, layout.axes[position]), position);
   });
   std::vector<const Axis *> ordered;
   std::vector<Index> widths;

@@ -28,7 +28,7 @@ std::vector<Report::Region> Timers::summarise(Communicator &ranks) const {
       regions.push_back({timer.name, timer.kind, timer.site.file ? timer.site.file : "",
                          timer.site.line, static_cast<Index>(most[3 * i]), most[3 * i + 1],
                          -most[3 * i + 2]});
-  std::ranges::stable_sort(regions, std::greater(), &Report::Region::seconds);
+  std::ranges::sort(regions, std::greater(), &Report::Region::seconds);
   return regions;
 }
 
