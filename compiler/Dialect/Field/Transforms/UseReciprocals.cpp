@@ -29,6 +29,11 @@ SmallVector<Factor> sortedBy(const SmallVector<Factor> &factors, Key key) {
   return llvm::to_vector_of<Factor>(llvm::make_second_range(sorted));
 }
 
+/// A negation counts as a product with -1.
+bool isProduct(MapOp map) {
+  return llvm::is_contained({MapKind::mul, MapKind::div, MapKind::neg}, map.getKind());
+}
+
 /// Whether a value is just a field in memory, which costs nothing to keep.
 bool isStored(Value value) {
   Operation *op = value.getDefiningOp();
@@ -110,8 +115,7 @@ private:
   }
 
   bool isInnerNode(MapOp map) const {
-    return map && llvm::is_contained({MapKind::mul, MapKind::div, MapKind::neg}, map.getKind()) &&
-           map->hasOneUse() && invariance.runsWith(map, root);
+    return map && isProduct(map) && map->hasOneUse() && invariance.runsWith(map, root);
   }
 
   void addFactor(Value value, bool divides) {
@@ -163,8 +167,8 @@ struct UseReciprocals : impl::UseReciprocalsBase<UseReciprocals> {
     DenseSet<Value> sensitive = findSensitiveValues(getOperation());
     SmallVector<MapOp> candidates;
     getOperation().walk([&](MapOp map) {
-      if ((map.getKind() == MapKind::mul || map.getKind() == MapKind::div) &&
-          !elementOf(map.getResult()).isInteger() && invariance.isSweptInLoop(map))
+      if (isProduct(map) && !elementOf(map.getResult()).isInteger() &&
+          invariance.isSweptInLoop(map))
         candidates.push_back(map);
     });
 

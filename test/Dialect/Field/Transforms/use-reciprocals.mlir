@@ -50,8 +50,8 @@ func.func @divisor_varies(%a: f64, %b: f64, %more: i1) {
     field.break_unless %more
     %u = field.load @u : !plane
     %inverse = field.map div %a, %u : f64, !plane -> !plane
-    %negated = field.map neg %inverse : !plane -> !plane
-    %e = field.map div %negated, %b : !plane, f64 -> !plane
+    %scaled = field.map div %inverse, %b : !plane, f64 -> !plane
+    %e = field.map neg %scaled : !plane -> !plane
     field.store @u = %e : !plane
   }
   return
