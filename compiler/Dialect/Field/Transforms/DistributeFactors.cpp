@@ -49,12 +49,13 @@ struct DistributeFactors : impl::DistributeFactorsBase<DistributeFactors> {
     DenseSet<Value> sensitive = findSensitiveValues(getOperation());
     getOperation().walk([&](MapOp map) {
       if (map.getKind() != MapKind::mul || !elementOf(map.getResult()).isF64() ||
-          !invariance.isSweptInLoop(map) || sensitive.contains(map))
+          !invariance.isSweptInLoop(map))
         return;
       Value left = map.getInputs()[0];
       Value right = map.getInputs()[1];
-      if (!distribute(map, left, right, invariance))
-        distribute(map, right, left, invariance);
+      for (auto [factor, sum] : {std::pair(left, right), std::pair(right, left)})
+        if (!sensitive.contains(sum) && distribute(map, factor, sum, invariance))
+          return;
     });
   }
 };

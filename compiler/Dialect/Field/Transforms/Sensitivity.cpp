@@ -51,16 +51,35 @@ bool staysNonNegative(Operation *op, const DenseSet<Value> &known) {
   }
 }
 
-bool magnifiesRounding(MapOp map, const DenseSet<Value> &nonNegative) {
+/// How much of a value must stay as written. Each includes those before it.
+enum class Need : std::uint8_t {
+  Nothing,
+  Sign,  ///< It is compared with zero, and regrouping a product keeps its sign.
+  Order, ///< It is compared with a threshold.
+  Bits,
+};
+
+/// What a map needs of its operands, whatever is needed of its result.
+Need ownNeed(MapOp map, const DenseSet<Value> &nonNegative) {
   using enum MapKind;
-  bool mayLeaveDomain = !nonNegative.contains(map.getInputs()[0]);
-  if (map.getKind() == pow)
-    return mayLeaveDomain && !isMultipleOf(map.getInputs()[1], 1);
-  if (llvm::is_contained({sqrt, log, log10}, map.getKind()))
-    return mayLeaveDomain;
-  return llvm::is_contained(
-      {floor, ceil, round, mod, sign, eq, ne, lt, le, gt, ge, asin, acos, atan2, arg},
-      map.getKind());
+  MapKind kind = map.getKind();
+  if (llvm::is_contained({lt, le, gt, ge}, kind)) {
+    auto isZero = [](Value input) { return constantReal(input) == 0.0; };
+    return llvm::any_of(map.getInputs(), isZero) ? Need::Sign : Need::Order;
+  }
+  bool hasEdge = llvm::is_contained({sqrt, log, log10}, kind) ||
+                 (kind == pow && !isMultipleOf(map.getInputs()[1], 1));
+  if (hasEdge)
+    return nonNegative.contains(map.getInputs()[0]) ? Need::Nothing : Need::Bits;
+  bool jumps =
+      llvm::is_contained({floor, ceil, round, mod, sign, eq, ne, asin, acos, atan2, arg}, kind);
+  return jumps ? Need::Bits : Need::Nothing;
+}
+
+/// Whether the signs of an op's operands decide the sign of its result.
+bool followsSigns(Operation *op) {
+  auto map = dyn_cast<MapOp>(op);
+  return isa<ShiftOp, BroadcastOp>(op) || (map && isProduct(map));
 }
 
 } // namespace
@@ -74,10 +93,21 @@ DenseSet<Value> findSensitiveValues(Operation *root) {
       nonNegative.insert(op->getResult(0));
 
   DenseSet<Value> sensitive;
+  DenseMap<Value, Need> needs;
   for (Operation *op : llvm::reverse(ops)) {
-    auto map = dyn_cast<MapOp>(op);
-    if (sensitive.contains(op->getResult(0)) || (map && magnifiesRounding(map, nonNegative)))
-      sensitive.insert(op->operand_begin(), op->operand_end());
+    Value result = op->getResult(0);
+    Need need = needs.lookup(result);
+    if (need == Need::Sign && !followsSigns(op))
+      need = Need::Order;
+    if (need >= Need::Order)
+      sensitive.insert(result);
+    // A test of convergence or a time step would otherwise freeze the whole kernel that it watches.
+    if (need == Need::Order && isa<ReduceOp>(op) && result.getType().isF64())
+      need = Need::Nothing;
+    if (auto map = dyn_cast<MapOp>(op))
+      need = std::max(need, ownNeed(map, nonNegative));
+    for (Value operand : op->getOperands())
+      needs[operand] = std::max(needs.lookup(operand), need);
   }
   return sensitive;
 }

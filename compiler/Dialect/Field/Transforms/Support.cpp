@@ -24,6 +24,10 @@ MapOp mapOfKind(Value value, MapKind kind) {
   return map && map.getKind() == kind ? map : MapOp();
 }
 
+bool isProduct(MapOp map) {
+  return llvm::is_contained({MapKind::mul, MapKind::div, MapKind::neg}, map.getKind());
+}
+
 MapOp sumOf(Value value) {
   MapOp addition = mapOfKind(value, MapKind::add);
   return addition ? addition : mapOfKind(value, MapKind::sub);

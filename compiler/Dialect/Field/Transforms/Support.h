@@ -15,6 +15,9 @@ std::optional<double> constantReal(Value value);
 /// The `field.map` of that kind which gives a value, or null.
 MapOp mapOfKind(Value value, MapKind kind);
 
+/// Whether a map multiplies, divides or negates.
+bool isProduct(MapOp map);
+
 /// The addition or subtraction that gives a value, or null.
 MapOp sumOf(Value value);
 

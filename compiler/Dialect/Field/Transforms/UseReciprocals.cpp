@@ -29,11 +29,6 @@ SmallVector<Factor> sortedBy(const SmallVector<Factor> &factors, Key key) {
   return llvm::to_vector_of<Factor>(llvm::make_second_range(sorted));
 }
 
-/// A negation counts as a product with -1.
-bool isProduct(MapOp map) {
-  return llvm::is_contained({MapKind::mul, MapKind::div, MapKind::neg}, map.getKind());
-}
-
 /// Whether a value is just a field in memory, which costs nothing to keep.
 bool isStored(Value value) {
   Operation *op = value.getDefiningOp();

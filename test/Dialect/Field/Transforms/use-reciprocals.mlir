@@ -88,3 +88,39 @@ func.func @result_is_compared(%h: f64, %more: i1) {
   }
   return
 }
+
+// CHECK-LABEL: @only_the_sign_is_tested
+// CHECK:       field.map mul
+func.func @only_the_sign_is_tested(%h: f64, %more: i1) {
+  field.loop {
+    field.break_unless %more
+    %u = field.load @u : !plane
+    %zero = arith.constant 0.0 : f64
+    %e = field.map div %u, %h : !plane, f64 -> !plane
+    %c = field.map lt %e, %zero : !plane, f64 -> !mask
+    field.store @u = %e : !plane where %c : !mask
+  }
+  return
+}
+
+// CHECK-LABEL: @reductions
+// CHECK:       %[[U:.*]] = field.load @u
+// CHECK:       %[[WATCHED:.*]] = field.map mul %[[U]]
+// CHECK:       field.reduce max %[[WATCHED]]
+// CHECK:       %[[ROUNDED:.*]] = field.map div %[[U]], %arg1
+// CHECK:       field.reduce max %[[ROUNDED]]
+func.func @reductions(%h: f64, %k: f64) {
+  field.loop {
+    %u = field.load @u : !plane
+    %e = field.map div %u, %h : !plane, f64 -> !plane
+    %worst = field.reduce max %e ["x", "y"] : !plane -> f64
+    %more = field.map gt %worst, %h : f64, f64 -> i1
+    field.break_unless %more
+    %ratio = field.map div %u, %k : !plane, f64 -> !plane
+    %most = field.reduce max %ratio ["x", "y"] : !plane -> f64
+    %count = field.map floor %most : f64 -> i64
+    field.print %count : i64
+    field.store @u = %e : !plane
+  }
+  return
+}
