@@ -59,7 +59,8 @@ Notes suggest(std::string_view word, llvm::ArrayRef<std::string> candidates) {
   const std::string *best = nullptr;
   std::size_t least = (word.size() + 1) / 3 + 1;
   for (const std::string &candidate : candidates) {
-    if (unsigned edits = distance(candidate); edits < least) {
+    unsigned edits = distance(candidate);
+    if (edits < least || (best && edits == least && candidate.size() < best->size())) {
       least = edits;
       best = &candidate;
     }

@@ -3,6 +3,13 @@
 
 namespace fusion::frontend {
 
+static Note declaredLater(Place use, Place declaration) {
+  bool hasBegun = use.file == declaration.file &&
+                  std::pair(declaration.line, declaration.column) < std::pair(use.line, use.column);
+  return {declaration, hasBegun ? "a declaration cannot use its own name; there is no recursion"
+                                : "it is declared here; move this above its first use"};
+}
+
 const Meaning &Reader::find(const ast::Name &name) const {
   if (const Scope::Binding *binding = scope.find(name.text)) {
     if (std::holds_alternative<Unknowable>(binding->meaning))
@@ -16,8 +23,7 @@ const Meaning &Reader::find(const ast::Name &name) const {
     throw Refusal();
   Notes notes = suggest(name.text, scope.names());
   if (isLater)
-    notes = {{later->second, "it is declared here, but only what follows that declaration can use "
-                             "it: there is no recursion"}};
+    notes = {declaredLater(name.place, later->second)};
   else if (name.text == "dt")
     notes = {"'dt' has a value only in the body of 'run'; pass it as an argument, or declare "
              "'param dt'"};

@@ -48,9 +48,16 @@ Term Operations::shift(Term term, const Axis *axis, std::int64_t halves) const {
                 {term, axis->twist},
                 {axis},
                 halves});
-  // Joining shifts lets nested stencils share the calls that they reach by different routes.
-  if (term->kind == Kind::Shift && term->axes.front() == axis)
-    return shift(term->operands.front(), axis, term->detail + halves);
+  // Runs of shifts have one form, in the order of the axes, so that nested stencils share the calls
+  // that they reach by different routes.
+  if (term->kind == Kind::Shift) {
+    const Axis *last = term->axes.front();
+    Term inner = term->operands.front();
+    if (last == axis)
+      return shift(inner, axis, term->detail + halves);
+    if (last->number > axis->number)
+      return shift(shift(inner, axis, halves), last, term->detail);
+  }
   Dims dims = term->dims;
   for (Dim &dim : dims)
     if (dim.axis == axis->name)
