@@ -151,6 +151,11 @@ private:
     gaveUp = !bracesMatch;
   }
 
+  bool endsValue(std::size_t index) const {
+    std::size_t type = reading.tokens.get(index)->getType();
+    return type == Grammar::NAME || type == Grammar::NUMBER || isOneOf(textAt(index), ") ]");
+  }
+
   /// Whether the token is unlikely to be the middle of a formula.
   bool startsItem(std::size_t index, bool topLevel, int brackets) const {
     if (!startsLine(index))
@@ -160,7 +165,7 @@ private:
       return isOneOf(text, declarationWords);
     if (reading.tokens.get(index)->getType() == Grammar::NAME)
       return isOneOf(textAt(index + 1), "= += -= *= '") ||
-             (textAt(index + 1) == ":" && brackets <= 0);
+             (brackets <= 0 && (textAt(index + 1) == ":" || endsValue(index - 1)));
     return isOneOf(text, statementWords) &&
            (text != "if" || (brackets <= 0 && !isOneOf(textAt(index - 1), "else =")));
   }
