@@ -96,10 +96,8 @@ private:
 
   scf::ForOp openLoop(unsigned dim, ValueRange starts) {
     Value begin = arguments.bound(dim, 0), end = arguments.bound(dim, 1);
-    auto loop = scf::ForOp::create(b, begin, end, constant(1), starts);
-    loop.getInductionVar().setLoc(rt::named(dims[dim].axis.getValue(), b.getLoc()));
-    for (Value total : loop.getRegionIterArgs())
-      total.setLoc(rt::named("total", b.getLoc()));
+    auto loop = scf::ForOp::create(b, rt::named(dims[dim].axis.getValue(), b.getLoc()), begin, end,
+                                   constant(1), starts);
     point.push_back(loop.getInductionVar());
     b.setInsertionPointToStart(loop.getBody());
     return loop;
@@ -119,6 +117,8 @@ private:
 
   Value indexAlong(StringAttr axis, int64_t offset) {
     Value index = point[positionOf(dims, axis)];
+    if (offset < 0)
+      return arith::SubIOp::create(b, index, constant(-offset), exact);
     return offset == 0 ? index : arith::AddIOp::create(b, index, constant(offset), exact);
   }
 

@@ -63,8 +63,8 @@ static std::string stemOf(StringRef name) {
   return stem.empty() ? "value" : StringRef(stem).rtrim('_').str();
 }
 
-const std::string &Names::declare(Value value) {
-  auto wanted = dyn_cast<NameLoc>(value.getLoc());
+const std::string &Names::declare(Value value, Location hint) {
+  auto wanted = dyn_cast<NameLoc>(hint);
   std::string stem = wanted ? stemOf(wanted.getName()) : "v", name;
   while (name.empty() || !taken.insert(name).second) {
     unsigned count = ++counts[stem];

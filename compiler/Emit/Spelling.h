@@ -19,7 +19,9 @@ std::string spellText(StringRef text);
 /// keyword, macro or name of the runtime does; the rest are numbered.
 class Names {
 public:
-  const std::string &declare(Value value);
+  /// The name comes from `hint`, if that is a `NameLoc`.
+  const std::string &declare(Value value, Location hint);
+  const std::string &declare(Value value) { return declare(value, value.getLoc()); }
   void alias(Value value, Value declared) { names[value] = std::string(names.at(declared)); }
   const std::string *find(Value value) const;
 

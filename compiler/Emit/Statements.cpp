@@ -90,11 +90,11 @@ private:
   void printStatement(scf::ForOp loop) {
     for (auto [carried, start, result] :
          llvm::zip(loop.getRegionIterArgs(), loop.getInitArgs(), loop.getResults())) {
-      out << spellType(carried.getType()) << " " << values.names.declare(carried) << " = "
+      out << spellType(carried.getType()) << " " << values.names.declare(carried, rt::named("total", loop.getLoc())) << " = "
           << values.use(start) << ";\n";
       values.names.alias(result, carried);
     }
-    std::string index = values.names.declare(loop.getInductionVar());
+    std::string index = values.names.declare(loop.getInductionVar(), loop.getLoc());
     out << "for (Index " << index << " = " << values.use(loop.getLowerBound()) << "; " << index
         << " < " << values.use(loop.getUpperBound(), Binding::Sum) << "; " << index
         << " += " << values.use(loop.getStep()) << ")";

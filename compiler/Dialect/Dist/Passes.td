@@ -118,6 +118,7 @@ def SkewSweeps : Dist_Pass<"skew-sweeps"> {
     Sets `skews` so that no dependence runs backwards between tiles, and so that the core of every
     stage can run before any rim, seam or halo. Also marks the writes that may bypass the cache.
   }];
+  let options = [Option<"stream", "stream", "bool", "true", "Mark the writes that may stream">];
 }
 
 def PoisonHalos : Dist_Pass<"poison-halos"> {

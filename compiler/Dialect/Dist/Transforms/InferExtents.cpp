@@ -24,13 +24,22 @@ public:
       need(bufferOf(source), dims, footprint.extents);
       if (auto view = source.getDefiningOp<ViewOp>())
         for (Value given : view.getGivens()) {
-          need(bufferOf(given), dims, footprint.extents);
+          need(bufferOf(given), dims, onBothSides(footprint.extents, source));
           need(bufferOf(given), dims, axes.own(dims));
         }
     }
   }
 
 private:
+  /// On a short axis, a ghost's mirror image can lie past the far end, under that end's rule.
+  static Extents onBothSides(Extents extents, Value view) {
+    for (auto [dim, extent] : llvm::zip(storedDims(view), extents))
+      if (field::RuleAttr rule = ruleAlong(bufferOf(view).getRules(), dim.axis);
+          rule && rule.getLow() != rule.getHigh())
+        extent.include({extent.high, extent.low, extent.reachHigh, extent.reachLow});
+    return extents;
+  }
+
   /// Adds to what is needed of a buffer, along those of `dims` that it has.
   static void need(BufferOp buffer, ArrayRef<Dim> dims, ArrayRef<Extent> extents) {
     if (buffer.getStorage() != Storage::computed)

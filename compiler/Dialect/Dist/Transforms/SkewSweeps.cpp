@@ -145,15 +145,18 @@ void markStreaming(SweepOp sweep) {
 }
 
 struct SkewSweeps : impl::SkewSweepsBase<SkewSweeps> {
+  using Base::Base;
+
   void runOnOperation() override {
-    getOperation().walk([](SweepOp sweep) {
+    getOperation().walk([&](SweepOp sweep) {
       Skewer skewer(sweep);
       for (Operation &op : *sweep.getBody())
         llvm::TypeSwitch<Operation *>(&op).Case<StageOp, HaloOp>(
             [&](auto member) { skewer.add(member); });
       Builder builder(sweep);
       sweep.setCoupledAttr(axisNames(builder, skewer.coupledDims()));
-      markStreaming(sweep);
+      if (stream)
+        markStreaming(sweep);
     });
   }
 };

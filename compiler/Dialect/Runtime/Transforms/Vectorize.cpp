@@ -13,6 +13,12 @@ namespace {
 /// How many ops must run on vectors to pay for one that is done lane by lane.
 constexpr int64_t opsPerScalarised = 4;
 
+/// A loop's name is that of its index, which the ops made for it should not take.
+Location unnamed(Location loc) {
+  auto name = dyn_cast<NameLoc>(loc);
+  return name ? name.getChildLoc() : loc;
+}
+
 /// How the values of a loop of points change from one point to the next.
 class Shapes {
 public:
@@ -23,9 +29,11 @@ public:
       if (llvm::none_of(op.getOperands(), [&](Value operand) { return varies(operand); }))
         continue;
       varying.insert_range(op.getResults());
-      if (isa<arith::AddIOp>(op) &&
-          ((isConsecutive(op.getOperand(0)) && !varies(op.getOperand(1))) ||
-           (isConsecutive(op.getOperand(1)) && !varies(op.getOperand(0)))))
+      auto movesBy = [&](unsigned moved) {
+        return isConsecutive(op.getOperand(moved)) && !varies(op.getOperand(1 - moved));
+      };
+      if ((isa<arith::AddIOp, arith::SubIOp>(op) && movesBy(0)) ||
+          (isa<arith::AddIOp>(op) && movesBy(1)))
         consecutive.insert(op.getResult(0));
       else
         ++(needsLanes(&op) ? scalarised : vectorised);
@@ -53,7 +61,7 @@ private:
 class Widener {
 public:
   Widener(scf::ForOp scalar, scf::ForOp wide, const Shapes &shapes, unsigned lanes)
-      : shapes(shapes), lanes(lanes), loc(scalar.getLoc()), outside(wide),
+      : shapes(shapes), lanes(lanes), loc(unnamed(scalar.getLoc())), outside(wide),
         builder(OpBuilder::atBlockBegin(wide.getBody())) {
     firsts.map(scalar.getInductionVar(), wide.getInductionVar());
     vectors.map(scalar.getRegionIterArgs(), wide.getRegionIterArgs());
@@ -163,7 +171,7 @@ Value combineLanes(OpBuilder &builder, Operation *combiner, Value partials, unsi
 /// serves both ends.
 void keepToEnds(scf::ForOp loop, Value first, Value last) {
   OpBuilder builder(loop);
-  Location loc = loop.getLoc();
+  Location loc = unnamed(loop.getLoc());
   auto exact = arith::IntegerOverflowFlags::nsw;
   Value skipped = arith::SubIOp::create(builder, named("skipped", loc), last, first, exact);
   loop.setUpperBound(arith::SubIOp::create(builder, loc, loop.getUpperBound(), skipped, exact));
@@ -171,10 +179,10 @@ void keepToEnds(scf::ForOp loop, Value first, Value last) {
   auto uses = llvm::map_to_vector(counter.getUses(), [](OpOperand &use) { return &use; });
   builder.setInsertionPointToStart(loop.getBody());
   Value point = arith::SelectOp::create(
-      builder, counter.getLoc(),
+      builder, loop.getLoc(),
       arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::slt, counter, first), counter,
       arith::AddIOp::create(builder, loc, counter, skipped, exact));
-  counter.setLoc(named("counter", loc));
+  loop->setLoc(named("counter", loc));
   for (OpOperand *use : uses)
     use->set(point);
 }
@@ -184,7 +192,7 @@ void vectorize(scf::ForOp loop, unsigned lanes) {
   if (!shapes.worthVectors())
     return;
   OpBuilder builder(loop);
-  Location loc = loop.getLoc();
+  Location loc = unnamed(loop.getLoc());
   Argument stream = false;
   for (auto store : loop.getBody()->getOps<StoreOp>())
     if (store.getStream())
@@ -200,10 +208,7 @@ void vectorize(scf::ForOp loop, unsigned lanes) {
                                        start);
   });
   Value step = arith::ConstantOp::create(builder, loc, builder.getI64IntegerAttr(lanes));
-  auto wide = scf::ForOp::create(builder, loc, first, last, step, starts);
-  for (auto [argument, model] :
-       llvm::zip(wide.getBody()->getArguments(), loop.getBody()->getArguments()))
-    argument.setLoc(model.getLoc());
+  auto wide = scf::ForOp::create(builder, loop.getLoc(), first, last, step, starts);
   Widener(loop, wide, shapes, lanes);
   for (auto [start, partials, next] :
        llvm::zip(loop.getInitArgsMutable(), wide.getResults(), loop.getYieldedValues()))
@@ -222,6 +227,11 @@ struct Vectorize : impl::VectorizeBase<Vectorize> {
     });
     for (scf::ForOp loop : loops)
       vectorize(loop, lanes);
+    // Only whole vectors can bypass the cache.
+    getOperation().walk([](StoreOp store) {
+      if (!isa<VectorType>(store.getParts()[0].getType()))
+        store.getStreamMutable().clear();
+    });
     eraseDeadOps(getOperation());
   }
 };
