@@ -12,6 +12,9 @@ namespace fusion::field {
 
 namespace {
 
+/// Each term gets a new coefficient, so without a limit nested sums would grow quadratically.
+constexpr size_t mostTerms = 12;
+
 /// The operand of a product that can take in `factor` and still lack an axis, or null.
 OpOperand *coefficientOf(MapOp product, Value factor) {
   for (OpOperand &operand : product->getOpOperands())
@@ -23,7 +26,7 @@ OpOperand *coefficientOf(MapOp product, Value factor) {
 
 bool distribute(MapOp root, Value factor, Value sum, const Invariance &invariance) {
   std::optional<SumOfProducts> match = matchSumOfProducts(sum, root, invariance);
-  if (!match)
+  if (!match || match->terms.size() > mostTerms)
     return false;
   auto coefficients = llvm::map_to_vector(
       match->terms, [&](SumOfProducts::Term term) { return coefficientOf(term.product, factor); });

@@ -12,6 +12,9 @@ namespace fusion::field {
 
 namespace {
 
+/// Each level of nesting moves all the scalings below it, so without a limit the work is quadratic.
+constexpr size_t mostScalings = 8;
+
 /// A multiplication or a division by a scalar.
 struct Scaling {
   MapKind kind;
@@ -24,7 +27,7 @@ struct Scaling {
 struct Scaled {
   /// Looks through the op that gives `value`, and through those before it that have no other use.
   explicit Scaled(Value value) : core(value) {
-    while (nodes.empty() || core.hasOneUse()) {
+    while (nodes.size() < mostScalings && (nodes.empty() || core.hasOneUse())) {
       auto map = core.getDefiningOp<MapOp>();
       if (!map || (map.getKind() != MapKind::mul && map.getKind() != MapKind::div))
         return;
