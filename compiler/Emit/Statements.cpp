@@ -90,7 +90,8 @@ private:
   void printStatement(scf::ForOp loop) {
     for (auto [carried, start, result] :
          llvm::zip(loop.getRegionIterArgs(), loop.getInitArgs(), loop.getResults())) {
-      out << spellType(carried.getType()) << " " << values.names.declare(carried, rt::named("total", loop.getLoc())) << " = "
+      out << spellType(carried.getType()) << " "
+          << values.names.declare(carried, rt::named("total", loop.getLoc())) << " = "
           << values.use(start) << ";\n";
       values.names.alias(result, carried);
     }
