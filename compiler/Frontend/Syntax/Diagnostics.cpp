@@ -11,7 +11,7 @@ static std::string prefix(Place place) {
 
 void Diagnostics::add(Diagnostic error) {
   std::tuple key(error.place.file->index, error.place.line, error.place.column, error.message);
-  errors.try_emplace(std::move(key), std::move(error));
+  errors.emplace(std::move(key), std::move(error));
 }
 
 std::string Diagnostics::text() const {
