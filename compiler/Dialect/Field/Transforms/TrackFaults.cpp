@@ -171,8 +171,9 @@ private:
           causes.insert(operand);
     };
     addOperands(sink);
-    for (size_t i = 0; i < causes.size(); ++i)
-      addOperands(causes[i].getDefiningOp());
+    size_t visited = 0;
+    while (visited < causes.size())
+      addOperands(causes[visited++].getDefiningOp());
     return SmallVector<Value>(causes.takeVector());
   }
 
