@@ -82,9 +82,13 @@ def launch(program, *arguments, ranks=1, threads=1, cwd=None, env=None):
 
 def interpret(spec, out, settings=()):
     """Runs the reference interpreter, with `name=value` settings. Returns what it printed."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20_000))
-    with np.errstate(all="ignore"), contextlib.redirect_stdout(io.StringIO()) as printed:
-        Program(Path(spec), dict(setting.split("=", 1) for setting in settings)).run(Path(out))
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(20_000)  # Long formulas make deep trees.
+    try:
+        with np.errstate(all="ignore"), contextlib.redirect_stdout(io.StringIO()) as printed:
+            Program(Path(spec), dict(setting.split("=", 1) for setting in settings)).run(Path(out))
+    finally:
+        sys.setrecursionlimit(usual)
     return printed.getvalue()
 
 

@@ -24,8 +24,8 @@ def test_compile_names_the_program_after_the_spec(tmp_path):
 @pytest.mark.parametrize(
     ("stage", "shown", "gone"),
     [
-        ("field", "field.store", "dist."),
-        ("dist", "dist.", "field.store"),
+        ("field", "field.store @T", "dist."),
+        ("dist", "dist.", "field.store @T"),
         ("loops", "scf.for", "field.store"),
         ("cpp", "fusion::run_main", "scf.for"),
     ],
