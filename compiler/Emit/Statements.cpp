@@ -83,6 +83,8 @@ private:
       bool constant = !isa<rt::ObjectType, rt::PointerType>(result.getType());
       out << (constant ? "const " : "")
           << declarator(spellType(result.getType()), values.names.declare(result)) << " = ";
+    } else if (op->getNumResults()) {
+      out << "(void)"; // C++ would read `Type(name);` as a declaration.
     }
     out << expression->text << ";\n";
   }
