@@ -60,7 +60,9 @@ void addSchedule(OpPassManager &pm, const Options &options) {
     pm.addPass(dist::createDoubleBuffer());
   // Twins and fusion change which buffer is read when, so halos come after them.
   pm.addPass(dist::createInferHalos({.optimize = options.optimize}));
-  pm.addPass(dist::createSkewSweeps({.stream = options.lanes() > 1}));
+  pm.addPass(dist::createSkewSweeps());
+  if (options.lanes() > 1)
+    pm.addPass(dist::createMarkStreams());
   if (options.debug)
     pm.addPass(dist::createPoisonHalos());
   // Every use of every buffer is now in place.

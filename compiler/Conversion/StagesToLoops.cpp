@@ -153,10 +153,11 @@ private:
     return address;
   }
 
-  SmallVector<Value, 2> load(Address address) {
+  SmallVector<Value, 2> load(Address address, bool leading = false) {
     SmallVector<Value, 2> parts;
     for (Type part : partTypesOf(cast<rt::PointerType>(address.pointer.getType()).getElement()))
-      parts.push_back(rt::LoadOp::create(b, part, address.pointer, address.index, !parts.empty()));
+      parts.push_back(rt::LoadOp::create(b, part, address.pointer, address.index, !parts.empty(),
+                                         leading && parts.empty()));
     return parts;
   }
 
@@ -182,7 +183,7 @@ private:
     if (auto index = dyn_cast<IndexOp>(op)) {
       values.map(index.getResult(), indexAlong(index.getAxisAttr(), index.getOffset()));
     } else if (auto read = dyn_cast<ReadOp>(op)) {
-      SmallVector<Value, 2> parts = load(addressOf(read.getBuffer(), read));
+      SmallVector<Value, 2> parts = load(addressOf(read.getBuffer(), read), read.getLeading());
       if (parts.size() == 2)
         parts[0] = complex::CreateOp::create(b, read.getType(), parts[0], parts[1]);
       values.map(read.getResult(), parts[0]);

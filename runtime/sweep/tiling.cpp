@@ -3,14 +3,10 @@
 #include "fusion/simd.h"
 
 #include <cstdlib>
+#include <omp.h>
 #include <unistd.h>
 
 namespace fusion::sweep {
-
-static Index env(const char *n, Index d) {
-  const char *v = std::getenv(n);
-  return v ? std::atol(v) : d;
-}
 
 static Index cache_size(int level, Index usual) {
   const Index size = sysconf(level);
@@ -20,9 +16,12 @@ static Index cache_size(int level, Index usual) {
 Tuning Tuning::current() {
   const char *setting = std::getenv("FUSION_SWEEP_TILE"); // NOLINT(concurrency-mt-unsafe)
   const Index forced = setting != nullptr ? std::max(std::strtol(setting, nullptr, 10), 0L) : 0;
-  return {.tile_bytes = env("T1", cache_size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10) / 2),
-          .block_bytes = env("T2", cache_size(_SC_LEVEL2_CACHE_SIZE, 512 << 10) / 4),
-          .cache_bytes = env("T3", forced > 0 ? 0 : cache_size(_SC_LEVEL3_CACHE_SIZE, 32 << 20)),
+  const Index second = cache_size(_SC_LEVEL2_CACHE_SIZE, 512 << 10);
+  const Index third = cache_size(_SC_LEVEL3_CACHE_SIZE, 32 << 20);
+  // Long runs through memory gain more from prefetching than short ones gain from a nearer cache.
+  return {.tile_bytes = second / 4,
+          .block_bytes = std::max(second / 2, third / (4L * omp_get_num_procs())),
+          .cache_bytes = forced > 0 ? 0 : third,
           .thread_work = forced > 0 ? 0 : 60000,
           .forced_points = forced};
 }

@@ -8,7 +8,7 @@ namespace fusion::sweep {
 /// What the order depends on besides the sweep. Sizes are in bytes.
 struct Tuning {
   Index tile_bytes;    ///< The data that the stages of a sweep hand on to each other.
-  Index block_bytes;   ///< A cross-section of the march, a few of which stay in the second cache.
+  Index block_bytes;   ///< A cross-section of the march, a few of which stay in a core's caches.
   Index cache_bytes;   ///< More data than this is not worth keeping in any cache.
   Index thread_work;   ///< The least work, in additions, that is worth waking threads for.
   Index forced_points; ///< For tests: if not 0, the size of every tile and block.

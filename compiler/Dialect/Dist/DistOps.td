@@ -131,10 +131,11 @@ def Dist_ReadOp : Dist_Op<"read", [HasParent<"StageOp">]> {
   let summary = "A buffer's element, near the current point or at computed indices";
   let description = [{
     `offsets` has an entry, in slots, for each axis of the buffer. The `picked` axes take `indices`
-    instead, which are in range; this rank holds all of those axes.
+    instead, which are in range; this rank holds all of those axes. A `leading` read is prefetched.
   }];
   let arguments = (ins Dist_Source:$buffer, DenseI64ArrayAttr:$offsets,
-                       DefaultValuedAttr<StrArrayAttr, "{}">:$picked, Variadic<I64>:$indices);
+                       DefaultValuedAttr<StrArrayAttr, "{}">:$picked, Variadic<I64>:$indices,
+                       UnitAttr:$leading);
   let results = (outs Field_Scalar:$result);
   let assemblyFormat = [{
     $buffer $offsets (`at` `(` $indices^ `)`)? attr-dict `:` qualified(type($buffer)) `->`

@@ -116,9 +116,17 @@ def SkewSweeps : Dist_Pass<"skew-sweeps"> {
   let summary = "Finds how far each stage of a sweep must lag, and keep from its neighbours";
   let description = [{
     Sets `skews` so that no dependence runs backwards between tiles, and so that the core of every
-    stage can run before any rim, seam or halo. Also marks the writes that may bypass the cache.
+    stage can run before any rim, seam or halo.
   }];
-  let options = [Option<"stream", "stream", "bool", "true", "Mark the writes that may stream">];
+}
+
+def MarkStreams : Dist_Pass<"mark-streams"> {
+  let summary = "Marks the writes that may bypass the cache, and the reads worth prefetching";
+  let description = [{
+    A write is `streaming` if nothing else in its sweep touches its buffer. If a sweep reads only a
+    few full-size buffers, the read that reaches each one's points first is `leading`: so few streams
+    leave the memory idle unless they are prefetched.
+  }];
 }
 
 def PoisonHalos : Dist_Pass<"poison-halos"> {

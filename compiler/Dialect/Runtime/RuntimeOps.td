@@ -132,7 +132,9 @@ def Runtime_OffsetOp : Runtime_Op<"offset", [Pure, AllTypesMatch<["pointer", "re
 
 def Runtime_LoadOp : Runtime_MaybePureOp<"load"> {
   let summary = "An element, or a vector of consecutive ones; of complex elements, one part";
-  let arguments = (ins Runtime_PointerType:$pointer, I64:$index, UnitAttr:$imaginary);
+  let description = [{ `vectorize` fetches what follows a `leading` load ahead of time. }];
+  let arguments = (ins Runtime_PointerType:$pointer, I64:$index, UnitAttr:$imaginary,
+                       UnitAttr:$leading);
   let results = (outs AnyType:$result);
   let assemblyFormat = [{
     (`imaginary` $imaginary^)? $pointer `[` $index `]` attr-dict `:` qualified(type($pointer)) `->`

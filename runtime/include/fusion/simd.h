@@ -39,6 +39,21 @@ FUSION_INLINE Index end_of_vectors(Index first, Index end, Index width, bool str
   return first + ((end - first) & -(stream ? line : width));
 }
 
+/// Far enough ahead to cover the memory's latency. An address past the array is harmless.
+template <class T>
+FUSION_INLINE void prefetch_after(const T *row, Index index) {
+  constexpr Index bytes_ahead = 3072;
+  __builtin_prefetch(reinterpret_cast<const char *>(row + index) + bytes_ahead);
+}
+
+/// The scalar ends of a streamed row go through the cache, and a miss there would hold up every
+/// store behind it.
+template <class T>
+FUSION_INLINE void prefetch_ends(T *row, Index begin, Index end) {
+  __builtin_prefetch(row + begin, 1);
+  __builtin_prefetch(row + end - 1, 1);
+}
+
 FUSION_INLINE double lane(double value) { return value; }
 FUSION_INLINE Index lane(Index value) { return value; }
 FUSION_INLINE Index lane(bool value) { return -static_cast<Index>(value); }

@@ -191,8 +191,9 @@ private:
     size_t rank = field::dimsOf(op->getResult(0)).size();
     bool smaller = llvm::any_of(own, [&](const Use &use) { return use.rank > rank; });
     bool steady = llvm::any_of(own, [&](const Use &use) { return loopBetween(op, use.root); });
-    if (steady && (smaller || summary.dear || summary.streams.size() > 1) &&
-        (smaller || !isCheapUseOfShared(op))) {
+    if (steady && !smaller && isCheapUseOfShared(op))
+      return false;
+    if (steady && (smaller || summary.dear || summary.streams.size() > 1)) {
       explain(op, describe(op) + " is constant in the loop: hoisted, and computed once");
       return true;
     }

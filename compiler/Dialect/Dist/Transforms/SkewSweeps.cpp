@@ -131,32 +131,15 @@ private:
   SmallVector<HaloOp> halos;
 };
 
-/// A write may bypass the cache if nothing else in the sweep touches its buffer.
-void markStreaming(SweepOp sweep) {
-  DenseMap<Value, int> touches;
-  sweep.walk([&](Operation *op) {
-    if (isa<ReadOp, WriteOp>(op))
-      ++touches[op->getOperand(0)];
-  });
-  sweep.walk([&](WriteOp write) {
-    write.setStreaming(touches[write.getBuffer()] == 1 && !write.getMask() &&
-                       !write.getValue().getType().isInteger(1));
-  });
-}
-
 struct SkewSweeps : impl::SkewSweepsBase<SkewSweeps> {
-  using Base::Base;
-
   void runOnOperation() override {
-    getOperation().walk([&](SweepOp sweep) {
+    getOperation().walk([](SweepOp sweep) {
       Skewer skewer(sweep);
       for (Operation &op : *sweep.getBody())
         llvm::TypeSwitch<Operation *>(&op).Case<StageOp, HaloOp>(
             [&](auto member) { skewer.add(member); });
       Builder builder(sweep);
       sweep.setCoupledAttr(axisNames(builder, skewer.coupledDims()));
-      if (stream)
-        markStreaming(sweep);
     });
   }
 };

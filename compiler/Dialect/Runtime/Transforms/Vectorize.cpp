@@ -137,6 +137,9 @@ private:
     }
     if (shapes.needsLanes(op))
       return scalarise(op);
+    if (auto load = dyn_cast<LoadOp>(op); load && load.getLeading())
+      createCall(builder, loc, nullptr, "simd::prefetch_after",
+                 {firsts.lookupOrDefault(load.getPointer()), firsts.lookup(load.getIndex())});
     IRMapping operands;
     for (Value operand : op->getOperands())
       operands.map(operand, isa<LoadOp>(op) ? firsts.lookupOrDefault(operand) : vectorOf(operand));
@@ -195,8 +198,12 @@ void vectorize(scf::ForOp loop, unsigned lanes) {
   Location loc = unnamed(loop.getLoc());
   Argument stream = false;
   for (auto store : loop.getBody()->getOps<StoreOp>())
-    if (store.getStream())
+    if (store.getStream()) {
       stream = store.getStream();
+      if (loop.isDefinedOutsideOfLoop(store.getPointer()))
+        createCall(builder, loc, nullptr, "simd::prefetch_ends",
+                   {store.getPointer(), loop.getLowerBound(), loop.getUpperBound()});
+    }
   Type index = builder.getI64Type();
   Value first = createPureCall(builder, named("first", loc), index, "simd::first_vector",
                                {loop.getLowerBound(), loop.getUpperBound(), lanes, stream});

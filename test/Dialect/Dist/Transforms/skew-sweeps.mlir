@@ -9,7 +9,6 @@ field.decompose "line" ["x"]
 // CHECK-LABEL: @leapfrog
 // CHECK:       dist.sweep attributes {coupled = ["x"]}
 // CHECK:       skews = [#dist.skew<0, 0, 0>]
-// CHECK-NOT:   streaming
 // CHECK:       skews = [#dist.skew<2, 0, 2>]
 func.func @leapfrog() {
   %u = dist.buffer "u" state : !b
@@ -30,7 +29,6 @@ func.func @leapfrog() {
 // CHECK-LABEL: @waits_for_its_halo
 // CHECK:       dist.sweep {
 // CHECK:       skews = [#dist.skew<0, 3, 0>]
-// CHECK:       dist.write {{.*}} {streaming}
 func.func @waits_for_its_halo() {
   %u = dist.buffer "u" state : !b
   %v = dist.buffer "v" state : !b
