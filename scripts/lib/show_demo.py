@@ -8,11 +8,11 @@ import xarray
 from matplotlib.figure import Figure
 
 SHADES = " .:-=+*#%@"
-CELLS_A_CHARACTER = {"x": 2, "z_half": 4}
+CELLS_A_CHARACTER = {"x_half": 2, "z_half": 4}
 
 
 def sketch(field: xarray.DataArray) -> str:
-    size = abs(field).coarsen(CELLS_A_CHARACTER, boundary="trim").reduce(np.max)
+    size = (field**0.5).coarsen(CELLS_A_CHARACTER, boundary="trim").reduce(np.max)
     levels = (size / size.max() * (len(SHADES) - 1)).round().astype(int)
     rows = ["".join(SHADES[level] for level in row) for row in levels.to_numpy().T[::-1]]
     edge = f"+{'-' * len(rows[0])}+"
@@ -32,7 +32,7 @@ def picture(fields: xarray.Dataset) -> Figure:
 def main(folder: Path) -> None:
     fields = xarray.load_dataset(folder / "fields.h5").isel(time=-1)
     balance = xarray.load_dataset(folder / "balance.h5")
-    print(f"\n|Ez| over x and z, at t = {float(fields.time):.3g}:\n{sketch(fields.Ez)}")
+    print(f"\nWhere the wave heated the plasma, over x and z:\n{sketch(fields.heat)}")
     print(f"The plasma absorbed {float(balance.absorbed[-1]):.1%} of the wave's energy.")
     print(f"Energy plus heat was conserved to {float(abs(balance.error).max()):.1e}.")
     picture(fields).savefig(folder / "fullwave.png", dpi=120)
