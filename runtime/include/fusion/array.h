@@ -33,6 +33,10 @@ struct Lifetime {
 /// The lifetime of an array with memory of its own, which starts as zeros.
 constexpr Lifetime forever = {-1, -1};
 
+/// As `forever`, but the array is filled once, by one kernel or `read`, before anything reads it.
+/// Ranks of a node that hold the same window of it may share the memory, and all write it.
+constexpr Lifetime constant = {-2, -2};
+
 /// Made by `Context::declare_array`. The last dimension is contiguous.
 struct Array {
   Text name;

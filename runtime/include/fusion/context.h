@@ -129,6 +129,9 @@ public:
   static double now();
   void add_time(int timer, double seconds);
 
+  /// For the rest of the runtime; generated code cannot see into it.
+  State &internals() const { return state; }
+
 private:
   State &state;
 };

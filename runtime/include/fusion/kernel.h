@@ -1,8 +1,9 @@
 // All that generated code includes, and the small steps between its calls of the runtime.
 #pragma once
 
+#include "fusion/exchange.h"
 #include "fusion/math.h"
-#include "fusion/sweep.h"
+#include "fusion/spectral.h"
 
 namespace fusion {
 
@@ -11,6 +12,7 @@ namespace fusion {
 
 FUSION_INLINE Index begin_of(const Tile &tile, int dim) { return tile.box[dim].begin; }
 FUSION_INLINE Index end_of(const Tile &tile, int dim) { return tile.box[dim].end; }
+FUSION_INLINE const Array &slab_of(const Tile &tile) { return *tile.slab; }
 FUSION_INLINE Index stride_of(const Array &array, int dim) { return array.strides[dim]; }
 
 template <class T>

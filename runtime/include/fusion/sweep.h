@@ -12,7 +12,8 @@ namespace fusion {
 struct Tile {
   Box box;
   int thread;
-  bool stream; ///< The sweep's data is too large to stay in the caches.
+  bool stream;       ///< The sweep's data is too large to stay in the caches.
+  const Array *slab; ///< In a transform, its side of the kernel; see `spectral.h`.
 };
 
 /// A reference to a stage's closure.
