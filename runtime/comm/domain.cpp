@@ -9,10 +9,10 @@ Domain::Domain(std::shared_ptr<Communicator> ranks) : ranks(std::move(ranks)) {
   grids.emplace_back(this->ranks, std::span<const int>(), std::span<const int>());
 }
 
-void Domain::split(std::span<const Index> margins, const SplitWishes &wishes) {
+void Domain::split(const Workload &workload, const SplitWishes &wishes) {
   if (std::exchange(is_split, true))
     return;
-  const auto parts = plan_splits(axes, margins, layouts, wishes, ranks->size());
+  const auto parts = plan_splits(axes, layouts, workload, wishes, ranks->size());
   for (std::size_t layout = 0; layout < layouts.size(); ++layout)
     grids.emplace_back(ranks, layouts[layout].axes, parts[layout]);
 }

@@ -11,7 +11,7 @@ public:
   explicit Domain(std::shared_ptr<Communicator> ranks);
 
   /// Gives every layout its grid. Once is enough: later calls do nothing.
-  void split(std::span<const Index> margins, const SplitWishes &wishes);
+  void split(const Workload &workload, const SplitWishes &wishes);
 
   Communicator &communicator() const { return *ranks; }
   /// That of `replicated` splits nothing.

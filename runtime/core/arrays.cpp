@@ -36,14 +36,6 @@ Array &Arrays::declare(Text name, Element element, int layout, Items<Dim> dims, 
   return array;
 }
 
-std::vector<Index> Arrays::margins() const {
-  std::vector<Index> margins(domain.axes.size());
-  for (const Array &array : arrays)
-    for (const Dim &dim : std::span(array.dims, array.rank))
-      margins[dim.axis] = std::max(margins[dim.axis], dim.low_margin + dim.high_margin);
-  return margins;
-}
-
 void Arrays::allocate(int threads) {
   domain.communicator().together([&] { allocate_here(threads); });
   homeless.clear();

@@ -14,8 +14,6 @@ public:
   Arrays(Domain &domain, Memory &memory) : domain(domain), memory(memory) {}
 
   Array &declare(Text name, Element element, int layout, Items<Dim> dims, Lifetime lifetime);
-  /// For each axis, the most slots that the margins of any array add to a share.
-  std::vector<Index> margins() const;
   /// Collective. Gives boxes and memory to the arrays declared since the last call.
   void allocate(int threads);
 

@@ -84,7 +84,9 @@ Interval Context::slots(int layout, int axis) const {
 
 Array &Context::declare_array(Text name, Element element, int layout, Items<Dim> dims,
                               Lifetime lifetime) {
-  return state.arrays.declare(name, element, layout, dims, lifetime);
+  Array &array = state.arrays.declare(name, element, layout, dims, lifetime);
+  state.workload.add(array);
+  return array;
 }
 
 void Context::declare_output(Text name, Items<OutputItem> items, Site site) {

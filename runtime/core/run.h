@@ -20,7 +20,7 @@ struct Context::State {
 
   Communicator &ranks() const { return domain.communicator(); }
   /// Chooses the layouts' grids, if that has not been done.
-  void split() { domain.split(arrays.margins(), options.wishes); }
+  void split() { domain.split(workload, options.wishes); }
 
   const Program &program;
   const Options options;
@@ -28,6 +28,7 @@ struct Context::State {
   Params params;
   std::deque<std::vector<double>> lists;
 
+  Workload workload;
   Domain domain;
   Memory memory;
   Arrays arrays{domain, memory};

@@ -1,61 +1,114 @@
 #include "core/splits.h"
 
 #include "core/error.h"
+#include "core/split_costs.h"
 #include "core/text.h"
 
 #include <algorithm>
 #include <charconv>
 #include <fmt/core.h>
 #include <limits>
-#include <numeric>
+#include <set>
 
 namespace fusion {
 namespace {
 
 constexpr double tolerance = 1.1;
 
-/// Searches the ways to factor a rank count over some axes, the first axis's largest factor first.
+/// The most that transposes add to a grid's cost. Halving the work must still be worth them.
+constexpr double most_surcharge = 0.75;
+/// What a move outside every loop counts for, beside one that repeats.
+constexpr double once_weight = 0.01;
+
+/// Searches the ways to factor a rank count over a layout's axes, given the other layouts' grids.
 class GridSearch {
 public:
-  GridSearch(std::vector<const Axis *> axes, std::vector<Index> margins, int ranks)
-      : axes(std::move(axes)), margins(std::move(margins)), parts(this->axes.size()), ranks(ranks) {
-    for (int factor = ranks; factor > 0; --factor)
-      if (ranks % factor == 0)
-        factors.push_back(factor);
+  GridSearch(std::span<const Axis> axes, std::span<const Layout> layouts, int number,
+             const Workload &workload, const std::vector<int> &preferred, Grids &grids)
+      : layouts(layouts), grids(grids), parts(grids[number]),
+        load(axes, layouts[number], number, workload) {
+    const std::vector<int> &own = layouts[number].axes;
+    const auto place = [&](std::size_t position) {
+      return std::pair(std::ranges::find(preferred, own[position]), position);
+    };
+    for (std::size_t position = 0; position < own.size(); ++position) {
+      const bool named = place(position).first != preferred.end();
+      ordered_by_user |= named;
+      if (named || load.divides(position))
+        order.push_back(position);
+    }
+    if (order.empty())
+      order.push_back(0);
+    std::ranges::sort(order, {}, place);
+    parts.assign(own.size(), 1);
+    for (const Move &move : workload.moves)
+      if (!ordered_by_user && (move.from.layout == number || move.to.layout == number)) {
+        const double bytes = std::min(move.from.bytes(axes), move.to.bytes(axes));
+        moves.emplace_back(&move, (move.repeats ? 1 : once_weight) * bytes /
+                                      std::max(bytes, load.largest_bytes()));
+      }
   }
 
-  std::vector<int> best() {
-    visit(0, ranks, 1, [&](double cost) {
-      bound = cost;
+  /// Sets the layout's grid.
+  void choose(int ranks) {
+    for (int factor = 1; factor <= ranks / factor; ++factor)
+      if (ranks % factor == 0)
+        factors.insert({factor, ranks / factor});
+    for (const std::size_t position : order)
+      parts[position] = 0;
+    visit(0, ranks, [&](double cost, double) {
+      // Rounding must not keep the many grids of equal cost in the search.
+      bound = cost * (1 - 1e-9) - 1e-9;
       return false;
     });
-    bound *= tolerance;
-    visit(0, ranks, 1, [](double) { return true; });
-    return parts;
+    bound = (bound + 1e-6) * tolerance;
+    std::vector<int> best;
+    double least = std::numeric_limits<double>::infinity();
+    visit(0, ranks, [&](double, double traffic) {
+      if (traffic < least) {
+        least = traffic;
+        best = parts;
+      }
+      return least == 0;
+    });
+    parts = best;
   }
 
 private:
-  /// Calls `found` for each grid that costs no more than `bound`, until it returns true.
+  /// Calls `found(cost, traffic)` for each grid that costs no more than `bound`, until it returns
+  /// true. The largest factors of the first axes come first.
   template <class Found>
-  bool visit(std::size_t position, int left, double cost, const Found &found) {
-    if (cost > bound)
+  // NOLINTNEXTLINE(misc-no-recursion): once for each axis.
+  bool visit(std::size_t depth, int left, const Found &found) {
+    const double work = load.on_fullest(parts, left, !ordered_by_user);
+    if (work > bound)
       return false;
-    if (position == axes.size())
-      return left == 1 && found(cost);
-    return std::ranges::any_of(factors, [&](int factor) {
-      if (left % factor != 0)
-        return false;
-      parts[position] = factor;
-      const Index width =
-          (axes[position]->size() + factor - 1) / factor + (factor > 1 ? margins[position] : 0);
-      return visit(position + 1, left / factor, cost * static_cast<double>(width), found);
-    });
+    if (depth == order.size()) {
+      double traffic = 0;
+      for (const auto &[move, weight] : moves)
+        traffic += weight * transposes(*move, layouts, grids);
+      const double cost = work * (1 + most_surcharge * traffic / (1 + traffic));
+      return cost <= bound && found(cost, traffic);
+    }
+    for (const int factor : factors) {
+      if (depth + 1 == order.size() ? factor != left : left % factor != 0)
+        continue;
+      parts[order[depth]] = factor;
+      if (visit(depth + 1, left / factor, found))
+        return true;
+    }
+    parts[order[depth]] = 0;
+    return false;
   }
 
-  std::vector<const Axis *> axes;
-  std::vector<Index> margins;
-  std::vector<int> factors, parts;
-  int ranks;
+  std::span<const Layout> layouts;
+  const Grids &grids;
+  std::vector<int> &parts;
+  Load load;
+  std::vector<std::size_t> order; ///< The positions of the axes to split, by preference.
+  bool ordered_by_user = false;
+  std::vector<std::pair<const Move *, double>> moves; ///< Each with its weight.
+  std::set<int, std::greater<>> factors;
   double bound = std::numeric_limits<double>::infinity();
 };
 
@@ -99,13 +152,12 @@ std::vector<int> parse_grid(std::string_view text, const Layout &layout, std::sp
 }
 
 /// The grids that the user fixed; the others are empty.
-std::vector<std::vector<int>> fixed_grids(std::span<const Axis> axes,
-                                          std::span<const Layout> layouts,
-                                          const std::vector<std::string> &splits, int ranks) {
+Grids fixed_grids(std::span<const Axis> axes, std::span<const Layout> layouts,
+                  const std::vector<std::string> &splits, int ranks) {
   std::vector<std::string> names;
   for (const Layout &layout : layouts)
     names.push_back(layout.name);
-  std::vector<std::vector<int>> grids(layouts.size());
+  Grids grids(layouts.size());
   for (const std::string_view text : splits) {
     const std::size_t equals = text.find('=');
     const bool named = equals != std::string_view::npos;
@@ -128,37 +180,19 @@ std::vector<int> preferred_axes(std::span<const Axis> axes, std::string_view tex
   return preferred;
 }
 
-std::vector<int> choose_grid(std::span<const Axis> axes, std::span<const Index> margins,
-                             const Layout &layout, const std::vector<int> &preferred, int ranks) {
-  std::vector<std::size_t> order(layout.axes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t position) {
-    return std::pair(std::ranges::find(preferred, layout.axes[position]), position);
-  });
-  std::vector<const Axis *> ordered;
-  std::vector<Index> widths;
-  for (const std::size_t position : order) {
-    ordered.push_back(&axes[layout.axes[position]]);
-    widths.push_back(preferred.empty() ? margins[layout.axes[position]] : 0);
-  }
-  const std::vector<int> best = GridSearch(ordered, widths, ranks).best();
-  std::vector<int> parts(order.size());
-  for (std::size_t i = 0; i < order.size(); ++i)
-    parts[order[i]] = best[i];
-  return parts;
-}
-
 } // namespace
 
-std::vector<std::vector<int>> plan_splits(std::span<const Axis> axes,
-                                          std::span<const Index> margins,
-                                          std::span<const Layout> layouts,
-                                          const SplitWishes &wishes, int ranks) {
-  std::vector<std::vector<int>> grids = fixed_grids(axes, layouts, wishes.splits, ranks);
+Grids plan_splits(std::span<const Axis> axes, std::span<const Layout> layouts,
+                  const Workload &workload, const SplitWishes &wishes, int ranks) {
+  const Grids fixed = fixed_grids(axes, layouts, wishes.splits, ranks);
   const std::vector<int> preferred = preferred_axes(axes, wishes.prefer);
-  for (std::size_t number = 0; number < layouts.size(); ++number)
-    if (grids[number].empty())
-      grids[number] = choose_grid(axes, margins, layouts[number], preferred, ranks);
+  Grids grids = fixed;
+  // In the first round a layout knows only the grids of the earlier ones.
+  const int rounds = layouts.size() > 1 && !workload.moves.empty() ? 2 : 1;
+  for (int round = 0; round < rounds; ++round)
+    for (int number = 0; number < std::ssize(layouts); ++number)
+      if (fixed[number].empty())
+        GridSearch(axes, layouts, number, workload, preferred, grids).choose(ranks);
   return grids;
 }
 

@@ -1,9 +1,7 @@
 // Chooses each layout's process grid. It needs no MPI, so it can plan for any number of ranks.
 #pragma once
 
-#include "core/axis.h"
-
-#include <span>
+#include "core/workload.h"
 
 namespace fusion {
 
@@ -18,14 +16,16 @@ struct SplitWishes {
   std::string prefer;              ///< `AXIS,...`
 };
 
-/// For each layout, the number of parts along each of its axes; their product is `ranks`.
+/// For each layout, the number of parts along each of its axes.
+using Grids = std::vector<std::vector<int>>;
+
+/// Each grid has `ranks` parts in all, and splits only axes that its layout's large arrays have.
 ///
-/// Of the grids whose largest box, with `margins` slots added along each axis that is split, is
-/// within a tenth of the least possible, it takes the one that splits preferred axes most. An order
-/// given by the user disregards margins. Wishes that cannot be met are thrown as usage errors.
-std::vector<std::vector<int>> plan_splits(std::span<const Axis> axes,
-                                          std::span<const Index> margins,
-                                          std::span<const Layout> layouts,
-                                          const SplitWishes &wishes, int ranks);
+/// A grid costs what the fullest rank holds of those arrays, margins included, and more if it makes
+/// repeated transposes. Of the grids within a tenth of the cheapest, it takes the one that
+/// transposes least, and then the one that splits preferred axes most. An order given by the user
+/// disregards margins and transposes. Wishes that cannot be met are thrown as usage errors.
+Grids plan_splits(std::span<const Axis> axes, std::span<const Layout> layouts,
+                  const Workload &workload, const SplitWishes &wishes, int ranks);
 
 } // namespace fusion

@@ -15,7 +15,92 @@ Parts plan(const std::vector<Index> &sizes, int ranks, const SplitWishes &wishes
     axes.emplace_back(std::string(1, "xyzuv"[axes.size()]).c_str(), AxisKind::range, 0, 0, size,
                       here);
   }
-  return plan_splits(axes, std::vector<Index>(axes.size(), margin), {&layout, 1}, wishes, ranks)[0];
+  Workload workload{{{0, Element::real, {}}}, {}};
+  for (const int axis : layout.axes)
+    workload.shapes[0].dims.push_back({axis, Points::whole, margin, 0, false});
+  return plan_splits(axes, {&layout, 1}, workload, wishes, ranks)[0];
+}
+
+/// A torus of the axes s, chi and phi, with the modes of the two angles.
+struct Torus {
+  enum : std::uint8_t { s, chi, phi, kchi, kphi };
+
+  explicit Torus(Index surfaces) {
+    axes.emplace_back("s", AxisKind::cells, 0, 1, surfaces, here);
+    axes.emplace_back("chi", AxisKind::periodic, 0, 1, 512, here);
+    axes.emplace_back("phi", AxisKind::periodic, 0, 1, 256, here);
+    axes.push_back({"kchi", AxisKind::half_modes, axes[chi], std::nullopt, here});
+    axes.push_back({"kphi", AxisKind::modes, axes[phi], std::nullopt, here});
+  }
+
+  void transform(TransformKind kind, int from, int to) {
+    workload.add({kind,
+                  {{s, Points::whole, -1, true},
+                   {chi, Points::whole, kchi, true},
+                   {phi, Points::whole, kphi, true}},
+                  Element::real,
+                  Element::real,
+                  kind == TransformKind::filter ? Element::real : Element::complex,
+                  from,
+                  to},
+                 true);
+  }
+
+  static Shape field(int layout) {
+    return {layout, Element::real, {whole(s), whole(chi), whole(phi)}};
+  }
+
+  Grids plan(const std::vector<Layout> &layouts, int ranks, const SplitWishes &wishes = {}) const {
+    return plan_splits(axes, layouts, workload, wishes, ranks);
+  }
+
+  std::vector<Axis> axes;
+  Workload workload;
+};
+
+Parts filter_split(Index surfaces, int ranks, const SplitWishes &wishes = {}) {
+  Torus torus(surfaces);
+  torus.transform(TransformKind::filter, 0, 0);
+  return torus.plan({{"planes", {Torus::phi, Torus::s}}}, ranks, wishes)[0];
+}
+
+TEST(Splits, KeepsTransformedAxesWholeWhileOthersBalance) {
+  EXPECT_EQ(filter_split(64, 2), (Parts{1, 2}));
+  EXPECT_EQ(filter_split(16, 7), (Parts{1, 7}));
+}
+
+TEST(Splits, TransposesRatherThanLeaveRanksIdle) {
+  EXPECT_EQ(filter_split(1, 2), (Parts{2, 1}));
+  EXPECT_EQ(filter_split(1, 4), (Parts{4, 1}));
+}
+
+TEST(Splits, TheUserOverrulesTransforms) {
+  EXPECT_EQ(filter_split(64, 2, {{}, "phi"}), (Parts{2, 1}));
+  EXPECT_EQ(filter_split(64, 4, {{"phi:2,s:2"}, ""}), (Parts{2, 2}));
+}
+
+TEST(Splits, GivesASpectrumTheFewestTransposes) {
+  Torus torus(1);
+  torus.transform(TransformKind::forward, 0, 1);
+  EXPECT_EQ(torus.plan({{"real", {Torus::phi}}, {"modes", {Torus::kphi, Torus::kchi}}}, 4),
+            (Grids{{4}, {1, 4}}));
+}
+
+TEST(Splits, MakesARedistributionVanish) {
+  Torus torus(64);
+  torus.workload = {{Torus::field(0), Torus::field(1)}, {}};
+  const std::vector<Layout> layouts = {{"a", {Torus::phi, Torus::s}},
+                                       {"b", {Torus::chi, Torus::s}}};
+  EXPECT_EQ(torus.plan(layouts, 4), (Grids{{4, 1}, {4, 1}}));
+  torus.workload.moves.push_back({Torus::field(0), Torus::field(1), {}, false, true});
+  EXPECT_EQ(torus.plan(layouts, 4, {{"a=s:4"}, ""}), (Grids{{1, 4}, {1, 4}}));
+  EXPECT_EQ(torus.plan(layouts, 4), (Grids{{1, 4}, {1, 4}}));
+}
+
+TEST(Splits, NeverOnlyReplicatesTheLargeArrays) {
+  Torus torus(2);
+  torus.workload.shapes = {Torus::field(0), {0, Element::real, {whole(Torus::kphi)}}};
+  EXPECT_EQ(torus.plan({{"d", {Torus::kphi, Torus::s}}}, 4)[0], (Parts{1, 4}));
 }
 
 TEST(Splits, PrefersTheFirstAxis) { EXPECT_EQ(plan({256, 256, 256}, 4, {}, 2), (Parts{4, 1, 1})); }

@@ -1,0 +1,119 @@
+#include "core/split_costs.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+namespace fusion {
+namespace {
+
+/// An array is large if it has at least this share of the bytes of its layout's largest.
+constexpr double large_share = 0.125;
+
+std::size_t position_in(const Layout &layout, const Dim &dim) {
+  return dim.unsplit ? layout.axes.size()
+                     : std::ranges::find(layout.axes, dim.axis) - layout.axes.begin();
+}
+
+/// Two dimensions are dealt to the same ranks if they agree in both.
+struct Dealing {
+  int parts = 1, stride = 0;
+  bool operator==(const Dealing &) const = default;
+};
+
+std::optional<Dealing> dealing(const Shape &shape, int dim, std::span<const Layout> layouts,
+                               const Grids &grids) {
+  if (shape.layout == replicated)
+    return Dealing{};
+  const std::vector<int> &parts = grids[shape.layout];
+  const std::size_t position = position_in(layouts[shape.layout], shape.dims[dim]);
+  if (position == layouts[shape.layout].axes.size())
+    return Dealing{};
+  if (parts.empty())
+    return std::nullopt;
+  if (parts[position] == 1)
+    return Dealing{};
+  const std::span later = std::span(parts).subspan(position + 1);
+  return Dealing{parts[position], std::reduce(later.begin(), later.end(), 1, std::multiplies())};
+}
+
+} // namespace
+
+Load::Load(std::span<const Axis> axes, const Layout &layout, int number, const Workload &workload)
+    : margins(layout.axes.size()), dividing(layout.axes.size()) {
+  std::vector<Shape> shapes;
+  std::ranges::copy_if(workload.shapes, std::back_inserter(shapes),
+                       [&](const Shape &shape) { return shape.layout == number; });
+  if (shapes.empty()) {
+    shapes.push_back({number, Element::real, {}});
+    for (const int axis : layout.axes)
+      shapes[0].dims.push_back({axis, Points::whole, 0, 0, false});
+  }
+  for (const int axis : layout.axes)
+    sizes.push_back(axes[axis].size());
+
+  std::vector<std::pair<double, Group>> arrays; // Those that can be split, with all their bytes.
+  for (const Shape &shape : shapes) {
+    Group group{{}, shape.bytes(axes)};
+    for (const Dim &dim : shape.dims)
+      if (const std::size_t position = position_in(layout, dim); position < sizes.size()) {
+        group.positions.push_back(position);
+        group.bytes /= static_cast<double>(sizes[position]);
+        margins[position] = std::max(margins[position], dim.low_margin + dim.high_margin);
+      }
+    std::ranges::sort(group.positions);
+    if (!group.positions.empty()) {
+      arrays.emplace_back(shape.bytes(axes), group);
+      largest = std::max(largest, shape.bytes(axes));
+    }
+  }
+  for (const auto &[bytes, group] : arrays) {
+    if (bytes < large_share * largest)
+      continue;
+    for (const std::size_t position : group.positions)
+      dividing[position] = true;
+    if (const auto like = std::ranges::find(groups, group.positions, &Group::positions);
+        like != groups.end())
+      like->bytes += group.bytes;
+    else
+      groups.push_back(group);
+  }
+}
+
+double Load::total_bytes() const { return on_fullest(std::vector(sizes.size(), 1), 1, false); }
+
+double Load::on_fullest(std::span<const int> parts, int left, bool with_margins) const {
+  double total = 0;
+  for (const Group &group : groups) {
+    double dealt = group.bytes, undealt = 1;
+    for (const std::size_t position : group.positions) {
+      const int count = parts[position];
+      if (count == 0) {
+        undealt *= static_cast<double>(sizes[position]);
+        continue;
+      }
+      const Index width = (sizes[position] + count - 1) / count;
+      dealt *= static_cast<double>(width + (count > 1 && with_margins ? margins[position] : 0));
+    }
+    total += dealt * std::max(1.0, undealt / left);
+  }
+  return total;
+}
+
+int transposes(const Move &move, std::span<const Layout> layouts, const Grids &grids) {
+  int split_throughout = 0;
+  bool changes = false;
+  for (int dim = 0; dim < std::ssize(move.from.dims); ++dim) {
+    const auto from = dealing(move.from, dim, layouts, grids),
+               to = dealing(move.to, dim, layouts, grids);
+    const bool transformed = std::ranges::count(move.transformed, dim) > 0;
+    const bool from_split = from && from->parts > 1, to_split = to && to->parts > 1;
+    split_throughout += transformed && from_split && to_split;
+    // Data that every rank holds already is only picked from.
+    changes |= from_split && (transformed || (to && from != to));
+  }
+  // Each axis that is whole on neither side needs a stage of its own.
+  return move.returns ? 2 * split_throughout : split_throughout + changes;
+}
+
+} // namespace fusion
