@@ -1,6 +1,7 @@
 // The facts about a program that its templates need.
 #include "Dialect/Field/Field.h"
 #include "Emit/Emit.h"
+#include "Emit/Steering.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -37,6 +38,7 @@ LogicalResult printManifest(ModuleOp module, raw_ostream &out) {
   llvm::json::Object manifest{{"files", std::move(files)}, {"params", std::move(params)}};
   for (StringRef key : {"name", "description", "source"})
     manifest[key] = textOf(module->getAttr(("fusion." + key).str()));
+  manifest["steered_by_arrays"] = isSteeredByArrays(module);
   out << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(manifest)));
   return success();
 }

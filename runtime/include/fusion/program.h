@@ -22,6 +22,8 @@ struct Program {
   Text compiler_version;
   Items<ParamInfo> params;
   void (*simulate)(Context &);
+  /// Its branches, loops or filters may depend on arrays, so a plan that skips some is unsure.
+  bool steered_by_arrays = true;
 };
 
 /// Starts MPI, reads the command line, runs the program and reports. Gives the exit status.
