@@ -3,6 +3,11 @@
 #include "core/arithmetic.h"
 #include "core/error.h"
 #include "core/strided.h"
+#include "core/text.h"
+
+#include <charconv>
+#include <cstdlib>
+#include <fmt/core.h>
 
 namespace fusion {
 namespace {
@@ -16,23 +21,38 @@ void combine_reals(void *given, void *updated, int *count, MPI_Datatype *) {
     result[i] = combined(combiner, static_cast<const double *>(given)[i], result[i]);
 }
 
-/// A complex number goes as two reals.
-struct Unit {
-  MPI_Datatype type;
-  int bytes;
-};
+int units_in(int bytes, Element element) { return element == Element::boolean ? bytes : bytes / 8; }
 
-Unit unit_of(Element element) {
-  if (element == Element::boolean)
-    return {MPI_C_BOOL, 1};
-  return {element == Element::integer ? MPI_INT64_T : MPI_DOUBLE, 8};
+/// The lesser of `limit` and a variable of the environment, which must be at least `least`.
+Index lowered(Index limit, Text name, Index least) {
+  const char *setting = std::getenv(name);
+  const std::string_view text = trim(setting ? setting : "");
+  if (text.empty())
+    return limit;
+  Index value = 0;
+  const auto [end, fault] = std::from_chars(text.begin(), text.end(), value);
+  if (fault != std::errc() || end != text.end() || value < least)
+    throw usage_error(
+        fmt::format("{} is '{}', but must be a whole number of at least {}", name, text, least));
+  return std::min(limit, value);
 }
 
 } // namespace
 
-Communicator::Shared::Shared(Index piece_bytes) : piece_bytes(piece_bytes) {
-  MPI_Op_create(combine_reals<Combiner::max>, true, &real_max);
-  MPI_Op_create(combine_reals<Combiner::min>, true, &real_min);
+Communicator::Shared::Shared(MPI_Comm all, Index piece_bytes, int node_ranks)
+    : piece_bytes(piece_bytes), node_ranks(node_ranks) {
+  // They do not commute on two zeros or two NaNs, and all ranks must get the same bits.
+  MPI_Op_create(combine_reals<Combiner::max>, false, &real_max);
+  MPI_Op_create(combine_reals<Combiner::min>, false, &real_min);
+  MPI_Comm near = MPI_COMM_NULL;
+  MPI_Comm_split_type(all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &near);
+  int rank = 0, size = 0;
+  MPI_Comm_rank(all, &rank);
+  MPI_Comm_rank(near, &place);
+  MPI_Comm_size(near, &size);
+  machine.resize(size);
+  MPI_Allgather(&rank, 1, MPI_INT, machine.data(), 1, MPI_INT, near);
+  MPI_Comm_free(&near);
 }
 
 Communicator::Shared::~Shared() {
@@ -40,8 +60,8 @@ Communicator::Shared::~Shared() {
   MPI_Op_free(&real_min);
 }
 
-Communicator::Communicator(MPI_Comm parent, Index piece_bytes)
-    : shared(std::make_shared<Shared>(piece_bytes)) {
+Communicator::Communicator(MPI_Comm parent, Index piece_bytes, int node_ranks)
+    : shared(std::make_shared<Shared>(parent, piece_bytes, node_ranks)) {
   MPI_Comm_dup(parent, &comm);
   MPI_Comm_rank(comm, &own_rank);
   MPI_Comm_size(comm, &ranks);
@@ -55,14 +75,41 @@ Communicator::Communicator(const Communicator &parent, int group) : shared(paren
 
 Communicator::~Communicator() { MPI_Comm_free(&comm); }
 
+void Communicator::obey_environment() {
+  constexpr Index widest = bytes_of(Element::complex);
+  Index limits[2] = {};
+  on_root([&] {
+    limits[0] = lowered(shared->piece_bytes, "FUSION_MESSAGE_BYTES", widest) / widest * widest;
+    limits[1] = lowered(shared->node_ranks, "FUSION_NODE_RANKS", 1);
+  });
+  MPI_Bcast(limits, 2, MPI_INT64_T, 0, comm);
+  shared->piece_bytes = limits[0];
+  shared->node_ranks = static_cast<int>(limits[1]);
+}
+
+int Communicator::node() const {
+  return shared->machine[shared->place - shared->place % shared->node_ranks];
+}
+
+void Communicator::count(Traffic sent) {
+  shared->traffic.bytes += sent.bytes;
+  shared->traffic.messages += sent.messages;
+}
+
 template <class Action>
 void Communicator::in_pieces(Index bytes, bool sent, Action action) {
   for (Index offset = 0; offset < bytes && ranks > 1; offset += shared->piece_bytes) {
     const Index piece = std::min(bytes - offset, shared->piece_bytes);
     action(offset, static_cast<int>(piece));
-    shared->traffic.bytes += sent ? piece : 0;
-    shared->traffic.messages += sent;
+    if (sent)
+      count({piece, 1});
   }
+}
+
+MPI_Datatype Communicator::unit_of(Element element) {
+  if (element == Element::boolean)
+    return MPI_C_BOOL;
+  return element == Element::integer ? MPI_INT64_T : MPI_DOUBLE;
 }
 
 MPI_Op Communicator::operation(Element element, Combiner combiner) const {
@@ -102,6 +149,11 @@ bool Communicator::root_says(bool answer) const {
   return answer;
 }
 
+Index Communicator::most(Index value) const {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MAX, comm);
+  return value;
+}
+
 void Communicator::broadcast(void *data, Index bytes, int root) {
   in_pieces(bytes, own_rank == root, [&](Index offset, int piece) {
     MPI_Bcast(static_cast<std::byte *>(data) + offset, piece, MPI_BYTE, root, comm);
@@ -116,10 +168,9 @@ void Communicator::broadcast(std::string &text, int root) {
 }
 
 void Communicator::combine(void *data, Index count, Element element, Combiner combiner) {
-  const Unit unit = unit_of(element);
   in_pieces(count * bytes_of(element), true, [&](Index offset, int bytes) {
-    MPI_Allreduce(MPI_IN_PLACE, static_cast<std::byte *>(data) + offset, bytes / unit.bytes,
-                  unit.type, operation(element, combiner), comm);
+    MPI_Allreduce(MPI_IN_PLACE, static_cast<std::byte *>(data) + offset, units_in(bytes, element),
+                  unit_of(element), operation(element, combiner), comm);
   });
 }
 
@@ -134,10 +185,9 @@ double Communicator::combine(double value, Combiner combiner) {
 }
 
 void Communicator::sum_earlier(void *data, Index count, Element element) {
-  const Unit unit = unit_of(element);
   in_pieces(count * bytes_of(element), own_rank + 1 < ranks, [&](Index offset, int bytes) {
-    MPI_Exscan(MPI_IN_PLACE, static_cast<std::byte *>(data) + offset, bytes / unit.bytes, unit.type,
-               operation(element, Combiner::sum), comm);
+    MPI_Exscan(MPI_IN_PLACE, static_cast<std::byte *>(data) + offset, units_in(bytes, element),
+               unit_of(element), operation(element, Combiner::sum), comm);
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <mpi.h>
 #include <span>
@@ -18,24 +19,36 @@ struct Traffic {
   Index bytes = 0, messages = 0;
 };
 
+/// The tag of redistributions, and the highest that MPI guarantees. Halos have those below it.
+constexpr int exchange_tag = 32767;
+
 /// Calls are collective, but for `send`, `receive` and those that return a fact.
 class Communicator {
 public:
   /// Works on a duplicate of `parent`. Larger messages than `piece_bytes`, a multiple of 16, go in
-  /// pieces.
-  explicit Communicator(MPI_Comm parent, Index piece_bytes = Index{1} << 30);
+  /// pieces. A machine with more than `node_ranks` ranks is taken for several nodes.
+  explicit Communicator(MPI_Comm parent, Index piece_bytes = Index{1} << 30,
+                        int node_ranks = std::numeric_limits<int>::max());
   /// The ranks of `parent` that give the same `group`, in their order there.
   Communicator(const Communicator &parent, int group);
   Communicator(const Communicator &) = delete;
   Communicator &operator=(const Communicator &) = delete;
   ~Communicator();
 
+  /// Lowers the constructor's limits to rank 0's `FUSION_MESSAGE_BYTES` and `FUSION_NODE_RANKS`.
+  void obey_environment();
+
   MPI_Comm handle() const { return comm; }
   int rank() const { return own_rank; }
   int size() const { return ranks; }
   bool is_root() const { return own_rank == 0; }
+  Index piece_bytes() const { return shared->piece_bytes; }
+  /// A number that only the ranks of one node have in common.
+  int node() const;
   /// Includes that of the communicators made from this one.
   Traffic traffic() const { return shared->traffic; }
+  /// Adds what has gone by other means than this class's.
+  void count(Traffic sent);
 
   /// Each adds to `requests` what `wait` must complete.
   void send(std::span<const std::byte> data, int to, int tag, std::vector<MPI_Request> &requests);
@@ -45,6 +58,8 @@ public:
   void barrier() const;
   /// Rank 0's answer. It is not the program's data, so it counts as no traffic.
   bool root_says(bool answer) const;
+  /// The largest of the ranks' values. It too counts as no traffic.
+  Index most(Index value) const;
   void broadcast(void *data, Index bytes, int root);
   void broadcast(std::string &text, int root);
   /// In place. `max` and `min` keep a NaN.
@@ -54,6 +69,10 @@ public:
   /// Replaces the data by the sum of that of the earlier ranks; rank 0's is left as it is.
   void sum_earlier(void *data, Index count, Element element);
 
+  /// What `combine` gives MPI. A complex number goes as two reals.
+  MPI_Op operation(Element element, Combiner combiner) const;
+  static MPI_Datatype unit_of(Element element);
+
   /// Runs an action that needs no other rank. If it throws an `Error` on any rank, every rank
   /// throws that of the first.
   void together(const std::function<void()> &action);
@@ -62,12 +81,15 @@ public:
 
 private:
   struct Shared {
-    explicit Shared(Index piece_bytes);
+    Shared(MPI_Comm all, Index piece_bytes, int node_ranks);
     Shared(const Shared &) = delete;
     Shared &operator=(const Shared &) = delete;
     ~Shared();
 
     Index piece_bytes;
+    int node_ranks;
+    std::vector<int> machine; ///< The ranks that could share memory with this one.
+    int place = 0;            ///< This one's among them.
     Traffic traffic;
     MPI_Op real_max = MPI_OP_NULL, real_min = MPI_OP_NULL;
   };
@@ -75,7 +97,6 @@ private:
   /// Calls `action(offset, bytes)` for each piece of a message.
   template <class Action>
   void in_pieces(Index bytes, bool sent, Action action);
-  MPI_Op operation(Element element, Combiner combiner) const;
 
   std::shared_ptr<Shared> shared;
   MPI_Comm comm = MPI_COMM_NULL;

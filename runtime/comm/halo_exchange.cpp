@@ -74,7 +74,7 @@ public:
   HaloExchange(Domain &domain, Timer &timer, int number, const Array &array,
                std::span<const HaloDim> dims, HaloNeeds needs, Site site)
       : ranks(domain.communicator()), timer(timer), boundary(domain, array, dims, site),
-        tag(number % tag_count), element(array.element), rank(array.rank), walls(needs.walls) {
+        tag(number % exchange_tag), element(array.element), rank(array.rank), walls(needs.walls) {
     if (volume(rank, array.slots) == 0)
       return;
     Box ready = array.owned, filled = array.owned;
@@ -147,9 +147,6 @@ public:
   bool remote(int dim, int side) const override { return remote_sides[dim][side]; }
 
 private:
-  /// The least that MPI guarantees.
-  static constexpr int tag_count = 32768;
-
   template <class Action>
   void for_each_packed(const Message &message, Action action) const {
     std::byte *next = message.buffer.data();

@@ -27,6 +27,15 @@ std::string describe_params(const Program &program) {
   return text;
 }
 
+ExchangeKind exchange_named(const std::string &name) {
+  const std::vector<std::string> known(exchange_names.begin(), exchange_names.end());
+  const auto found = std::ranges::find(known, name);
+  if (found == known.end())
+    throw usage_error(
+        fmt::format("--exchange: there is no exchange '{}'{}", name, suggest(name, known)));
+  return static_cast<ExchangeKind>(found - known.begin());
+}
+
 } // namespace
 
 Options parse_command_line(const Program &program, int argc, const char *const *argv) {
@@ -50,6 +59,8 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   add("--split", options.wishes.splits, "NAME=AXIS:N,...", "Fix a decomposition's process grid")
       ->allow_extra_args(false);
   add("--prefer", options.wishes.prefer, "AXIS,...", "The order in which axes are split");
+  std::string exchange = exchange_names[0];
+  add("--exchange", exchange, "HOW", "auto, pairwise, isend, alltoallv, alltoallw or shared");
   add("--report", options.report_file, "FILE", "Write the timing report as JSON");
   std::string progress = "auto";
   const std::vector<std::string> styles = {"auto", "bar", "lines", "none"};
@@ -67,6 +78,7 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   }
   options.progress =
       static_cast<ProgressStyle>(std::ranges::find(styles, progress) - styles.begin());
+  options.exchange = exchange_named(exchange);
   return options;
 }
 

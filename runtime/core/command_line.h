@@ -1,6 +1,7 @@
 // The command line of a compiled program.
 #pragma once
 
+#include "comm/exchange_kind.h"
 #include "core/splits.h"
 #include "fusion/program.h"
 #include "profile/progress.h"
@@ -16,6 +17,7 @@ struct Options {
   std::string out;
   bool overwrite = false;
   SplitWishes wishes;
+  ExchangeKind exchange = ExchangeKind::automatic;
   ProgressStyle progress = ProgressStyle::automatic;
   std::string report_file;
   /// The help or the version, if the user asked for that instead of a run.

@@ -20,7 +20,8 @@ constexpr Index huge_page = 2 << 20;
 
 Memory::~Memory() {
   for (const Mapping &mapping : mappings)
-    munmap(mapping.start, mapping.bytes);
+    if (mapping.owned)
+      munmap(mapping.start, mapping.bytes);
 }
 
 std::byte *Memory::reserve(Index bytes) {
@@ -33,7 +34,7 @@ std::byte *Memory::reserve(Index bytes) {
     throw Error(fmt::format("cannot get {} of memory on one rank ({}); use smaller sizes, or more "
                             "ranks on more nodes",
                             show_bytes(static_cast<double>(bytes)), std::strerror(errno)));
-  mappings.push_back({start, room});
+  mappings.push_back({start, room, true});
   reserved += bytes;
   if (huge) {
     std::align(huge_page, bytes, start, room);
@@ -41,6 +42,19 @@ std::byte *Memory::reserve(Index bytes) {
     madvise(start, bytes, MADV_HUGEPAGE);
   }
   return static_cast<std::byte *>(start);
+}
+
+std::byte *Memory::reserve_alone(Index bytes) {
+  try {
+    return reserve(bytes);
+  } catch (const Error &error) {
+    throw LoneError(error);
+  }
+}
+
+void Memory::adopt(std::byte *start, Index bytes) {
+  mappings.push_back({start, static_cast<std::size_t>(bytes), false});
+  reserved += bytes;
 }
 
 std::byte *Memory::scratch(Index bytes) {
@@ -52,7 +66,7 @@ std::byte *Memory::scratch(Index bytes) {
 }
 
 Index Memory::resident_bytes() const {
-  const Index page = sysconf(_SC_PAGESIZE);
+  const Index page = page_bytes();
   Index bytes = std::ssize(spare);
   for (const Mapping &mapping : mappings) {
     std::vector<unsigned char> pages((mapping.bytes + page - 1) / page);
@@ -61,6 +75,8 @@ Index Memory::resident_bytes() const {
   }
   return bytes;
 }
+
+Index page_bytes() { return sysconf(_SC_PAGESIZE); }
 
 void first_touch(std::byte *start, Index bytes) {
   constexpr Index smallest_page = 4096;

@@ -40,6 +40,7 @@ int run_command(const Program &program, int argc, const char *const *argv,
                 const std::shared_ptr<Communicator> &ranks) {
   int status = 0;
   try {
+    ranks->obey_environment();
     run_with(program, parse_command_line(program, argc, argv), ranks);
   } catch (const Error &error) {
     if (ranks->is_root())

@@ -1,6 +1,7 @@
 // All the state of one run on one rank, from the options to the report.
 #pragma once
 
+#include "comm/lanes.h"
 #include "core/arrays.h"
 #include "core/command_line.h"
 #include "io/input.h"
@@ -31,6 +32,7 @@ struct Context::State {
   Workload workload;
   Domain domain;
   Memory memory;
+  Lanes lanes{memory};
   Arrays arrays{domain, memory};
   std::vector<std::unique_ptr<Halo>> halos;
   std::map<std::pair<DatasetName, std::vector<std::string>>, Table> tables;

@@ -3,6 +3,23 @@
 #include <cstring>
 
 namespace fusion {
+namespace {
+
+void copy_rows(Element element, int rank, const Box &box, const View &target, const View &source) {
+  with_type(element, [&]<class T>(T) {
+    for_each_row<2>(rank, box, {&target, &source}, Order::any,
+                    [](Index length, std::array<Row, 2> rows) {
+                      const auto [to, from] = rows;
+                      if (length > 8 && to.stride == sizeof(T) && from.stride == sizeof(T))
+                        std::memcpy(to.start, from.start, length * sizeof(T));
+                      else
+                        for (Index i = 0; i < length; ++i)
+                          to.template at<T>(i) = from.template at<T>(i);
+                    });
+  });
+}
+
+} // namespace
 
 Index volume(int rank, const Box &box) {
   Index points = 1;
@@ -66,17 +83,30 @@ View View::shifted(int dim, Index distance) const {
 }
 
 void copy(Element element, int rank, const Box &box, const View &target, const View &source) {
-  with_type(element, [&]<class T>(T) {
-    for_each_row<2>(rank, box, {&target, &source}, Order::any,
-                    [](Index length, std::array<Row, 2> rows) {
-                      const auto [to, from] = rows;
-                      if (length > 8 && to.stride == sizeof(T) && from.stride == sizeof(T))
-                        std::memcpy(to.start, from.start, length * sizeof(T));
-                      else
-                        for (Index i = 0; i < length; ++i)
-                          to.template at<T>(i) = from.template at<T>(i);
-                    });
-  });
+  int last = rank - 1;
+  while (last >= 0 && box[last].size() == 1)
+    --last;
+  int across = last;
+  for (const View *view : {&target, &source})
+    if (last > 0 && view->strides[last] != 0)
+      for (int dim = 0; dim < last; ++dim)
+        if (box[dim].size() > 1 && view->strides[dim] == bytes_of(element))
+          across = dim;
+  if (across == last)
+    return copy_rows(element, rank, box, target, source);
+
+  // One view is contiguous across the rows. In narrow strips, with that dimension next to last,
+  // each of its cache lines is used up before it leaves the cache.
+  constexpr Index strip = 16;
+  Box turned = box;
+  View to = target, from = source;
+  std::swap(turned[across], turned[last - 1]);
+  std::swap(to.strides[across], to.strides[last - 1]);
+  std::swap(from.strides[across], from.strides[last - 1]);
+  for (Index begin = box[last].begin; begin < box[last].end; begin += strip) {
+    turned[last] = {begin, std::min(begin + strip, box[last].end)};
+    copy_rows(element, rank, turned, to, from);
+  }
 }
 
 } // namespace fusion

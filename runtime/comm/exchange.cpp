@@ -1,0 +1,159 @@
+// Carries out a redistribution plan, by the strategy that the user or a trial chose.
+#include "comm/strategies.h"
+#include "core/run.h"
+
+#include <bit>
+#include <limits>
+
+namespace fusion {
+namespace {
+
+/// Below this, a trial would take longer than the best strategy could save.
+constexpr Index fewest_tried_bytes = 32 << 10;
+
+/// What one rank trades with others, one way.
+Traffic traffic_in(const RedistributionPlan &plan, std::span<const Trade> trades,
+                   const Communicator &ranks) {
+  Traffic traffic;
+  for (const Trade &trade : trades) {
+    Index bytes = 0;
+    for (const Box &box : trade.boxes)
+      bytes += trade.rank == ranks.rank() ? 0 : volume(plan.dims, box) * bytes_of(plan.element);
+    traffic.bytes += bytes;
+    traffic.messages += (bytes + ranks.piece_bytes() - 1) / ranks.piece_bytes();
+  }
+  return traffic;
+}
+
+std::vector<Box> boxes_with(std::span<const Trade> trades, int rank) {
+  const auto found = std::ranges::find(trades, rank, &Trade::rank);
+  return found == trades.end() ? std::vector<Box>() : found->boxes;
+}
+
+class RoundExchange final : public Exchange {
+public:
+  RoundExchange(Run &run, Communicator &ranks, const RedistributionPlan &plan,
+                const Passage &sample, Timer &timer)
+      : ranks(ranks), timer(timer), sent(traffic_in(plan, plan.sends, ranks)),
+        kept_sources(boxes_with(plan.sends, ranks.rank())),
+        kept_targets(boxes_with(plan.receives, ranks.rank())),
+        schedule{plan.dims, plan.element, {}}, passage(sample) {
+    const Index own_bytes = std::max(sent.bytes, traffic_in(plan, plan.receives, ranks).bytes);
+    const Index most_bytes = ranks.most(own_bytes);
+    if (most_bytes == 0)
+      return;
+    pool = &run.lanes.of(ranks);
+    const Index limit = pool->round_bytes(std::ssize(plan.sends) + std::ssize(plan.receives));
+    schedule = make_schedule(plan, ranks.rank(), ranks.size(),
+                             ranks.most((own_bytes + limit - 1) / limit));
+    for (const Round &round : schedule.rounds)
+      lane_bytes = std::max({lane_bytes, round.out.bytes, round.in.bytes});
+    lane_bytes = ranks.most(lane_bytes);
+
+    ExchangeKind kind = run.options.exchange;
+    if (kind == ExchangeKind::alltoallw)
+      lane_bytes = 0;
+    passage.lane = &pool->find(lane_bytes);
+    if (kind == ExchangeKind::automatic)
+      kind = choose(most_bytes);
+    strategy = make_strategy(kind, ranks, schedule, passage);
+  }
+
+  void start(const View &target, const View &source) override {
+    const Stopwatch stopwatch(timer);
+    if (strategy) {
+      passage = {target, source, &pool->take(lane_bytes)};
+      strategy->begin(0, passage);
+      ranks.count(sent);
+    }
+    for (std::size_t i = 0; i < kept_targets.size(); ++i) {
+      View moved = source;
+      moved.origin +=
+          source.at(schedule.dims, kept_sources[i]) - source.at(schedule.dims, kept_targets[i]);
+      keep(kept_targets[i], target, moved);
+    }
+  }
+
+  void finish() override {
+    if (!strategy)
+      return;
+    const Stopwatch stopwatch(timer, Stopwatch::same_call);
+    complete(*strategy, schedule.rounds.size());
+    passage.lane->release();
+  }
+
+private:
+  void keep(const Box &box, const View &target, const View &source) const {
+    const Index points = volume(schedule.dims, box);
+    share_work(points * bytes_of(schedule.element), [&](int part, int parts) {
+      for_each_piece(schedule.dims, box, portion(points, parts, part),
+                     [&](const Box &piece, Index) {
+                       copy(schedule.element, schedule.dims, piece, target, source);
+                     });
+    });
+  }
+
+  /// Ends the first round, which has begun, and does the others.
+  void complete(Strategy &way, std::size_t rounds) const {
+    way.end(0, passage);
+    for (std::size_t round = 1; round < rounds; ++round) {
+      way.begin(round, passage);
+      way.end(round, passage);
+    }
+  }
+
+  ExchangeKind choose(Index most_bytes) {
+    if (most_bytes < fewest_tried_bytes)
+      return ExchangeKind::shared;
+    const int size = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(most_bytes)));
+    const auto [choice, is_new] = pool->choices.try_emplace({&timer, size});
+    if (is_new)
+      choice->second = fastest();
+    return choice->second;
+  }
+
+  /// Rounds are alike, so the first two stand for all.
+  ExchangeKind fastest() const {
+    constexpr int trials = 3;
+    const Schedule sample{
+        schedule.dims,
+        schedule.element,
+        {schedule.rounds.begin(),
+         schedule.rounds.begin() + std::min<Index>(std::ssize(schedule.rounds), 2)}};
+    std::array<double, exchange_names.size()> seconds{};
+    seconds.fill(std::numeric_limits<double>::infinity());
+    for (std::size_t kind = 1; kind < seconds.size(); ++kind) {
+      const auto tried = make_strategy(static_cast<ExchangeKind>(kind), ranks, sample, passage);
+      for (int trial = 0; trial < trials; ++trial) {
+        ranks.barrier();
+        const double began = Context::now();
+        tried->begin(0, passage);
+        complete(*tried, sample.rounds.size());
+        seconds[kind] = std::min(seconds[kind], Context::now() - began);
+      }
+    }
+    MPI_Allreduce(MPI_IN_PLACE, seconds.data(), seconds.size(), MPI_DOUBLE, MPI_MAX,
+                  ranks.handle());
+    return static_cast<ExchangeKind>(std::ranges::min_element(seconds) - seconds.begin());
+  }
+
+  Communicator &ranks;
+  Timer &timer;
+  Traffic sent;
+  std::vector<Box> kept_sources, kept_targets;
+  Schedule schedule;
+  Passage passage;
+  LanePool *pool = nullptr;
+  Index lane_bytes = 0;
+  std::unique_ptr<Strategy> strategy; ///< Null if no rank trades with another.
+};
+
+} // namespace
+
+std::unique_ptr<Exchange> make_exchange(Run &run, Communicator &ranks,
+                                        const RedistributionPlan &plan, const View &target,
+                                        const View &source, Timer &timer) {
+  return std::make_unique<RoundExchange>(run, ranks, plan, Passage{target, source, nullptr}, timer);
+}
+
+} // namespace fusion

@@ -1,0 +1,29 @@
+// The five ways of moving one round of a schedule.
+#pragma once
+
+#include "comm/exchange_kind.h"
+#include "comm/lanes.h"
+#include "comm/schedule.h"
+
+namespace fusion {
+
+/// What one run of an exchange works on.
+struct Passage {
+  View target, source;
+  Lane *lane;
+};
+
+/// Its calls are collective. A round that is begun is ended before the next begins.
+class Strategy {
+public:
+  virtual ~Strategy() = default;
+
+  virtual void begin(std::size_t round, const Passage &passage) = 0;
+  virtual void end(std::size_t round, const Passage &passage) = 0;
+};
+
+/// Later passages have the strides of `sample`. The strategy refers to the schedule.
+std::unique_ptr<Strategy> make_strategy(ExchangeKind kind, Communicator &ranks,
+                                        const Schedule &schedule, const Passage &sample);
+
+} // namespace fusion
