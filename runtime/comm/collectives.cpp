@@ -1,5 +1,6 @@
 #include "comm/collectives.h"
 
+#include "comm/spreading.h"
 #include "core/arithmetic.h"
 #include "core/placement.h"
 #include "core/strided.h"
@@ -34,8 +35,8 @@ ProcessGrid *group_between(Domain &domain, const Array &target, const Array &sou
 
 } // namespace
 
-void slice(Domain &domain, Array &target, const Array &source, std::span<const int> axes,
-           std::span<const Index> indices) {
+void slice(Domain &domain, Lanes &lanes, Array &target, const Array &source,
+           std::span<const int> axes, std::span<const Index> indices) {
   ProcessGrid *group = group_between(domain, target, source);
   View picked(source, target);
   int root = 0;
@@ -44,34 +45,25 @@ void slice(Domain &domain, Array &target, const Array &source, std::span<const i
     const Cut cut = group ? group->along(axes[i]) : Cut();
     root += domain.axes[axes[i]].owner(cut.parts, indices[i]) * cut.stride;
   }
-  if (!group || group->communicator().rank() == root)
-    copy(target.element, target.rank, target.window, View(target), picked);
-  if (group)
-    group->communicator().broadcast(start_of(target), span_of(target) * bytes_of(target.element),
-                                    root);
+  if (!group)
+    return copy(target.element, target.rank, target.window, View(target), picked);
+  broadcast_box(lanes.of(group->communicator()),
+                {target.element, target.rank, View(target), picked}, target.window, root);
 }
 
-void gather(Domain &domain, Memory &memory, Array &target, const Array &source) {
-  const Element element = target.element;
-  const int rank = target.rank;
+void gather(Domain &domain, Lanes &lanes, Array &target, const Array &source) {
+  const Spread spread = {target.element, target.rank, View(target), View(source, target)};
   ProcessGrid *group = group_between(domain, target, source);
   if (!group)
-    return copy(element, rank, target.window, View(target), View(source, target));
-  // Shares go one at a time, so that the scratch need not hold a second copy of the whole.
-  Communicator &ranks = group->communicator();
-  for (int member = 0; member < ranks.size(); ++member) {
+    return copy(target.element, target.rank, target.window, spread.target, spread.source);
+  const auto share_of = [&](int member) {
     Box share = target.window;
-    for (int dim = 0; dim < rank; ++dim)
+    for (int dim = 0; dim < target.rank; ++dim)
       if (const Cut cut = group->along(target.dims[dim].axis, member); cut.parts > 1)
         share[dim] = intersect(share[dim], domain.slots(target.dims[dim].axis, cut));
-    const Index bytes = volume(rank, share) * bytes_of(element);
-    std::byte *buffer = memory.scratch(bytes);
-    const View packed(buffer, element, rank, share);
-    if (member == ranks.rank())
-      copy(element, rank, share, packed, View(source, target));
-    ranks.broadcast(buffer, bytes, member);
-    copy(element, rank, share, View(target), packed);
-  }
+    return share;
+  };
+  gather_boxes(lanes.of(group->communicator()), spread, std::cref(share_of));
 }
 
 void scan(Domain &domain, Memory &memory, Array &array, int axis) {

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "comm/domain.h"
-#include "core/memory.h"
+#include "comm/lanes.h"
 
 namespace fusion {
 
-void slice(Domain &domain, Array &target, const Array &source, std::span<const int> axes,
-           std::span<const Index> indices);
-void gather(Domain &domain, Memory &memory, Array &target, const Array &source);
+void slice(Domain &domain, Lanes &lanes, Array &target, const Array &source,
+           std::span<const int> axes, std::span<const Index> indices);
+void gather(Domain &domain, Lanes &lanes, Array &target, const Array &source);
 void scan(Domain &domain, Memory &memory, Array &array, int axis);
 /// An array with no dimensions holds the partials of `threads` threads.
 void combine(ProcessGrid &grid, std::span<const int> axes, Array &array, Combiner combiner,

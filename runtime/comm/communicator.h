@@ -47,6 +47,10 @@ public:
   int node() const;
   /// Includes that of the communicators made from this one.
   Traffic traffic() const { return shared->traffic; }
+  /// One message, and the pieces that it counts for.
+  Traffic message_of(Index bytes) const {
+    return {bytes, (bytes + piece_bytes() - 1) / piece_bytes()};
+  }
   /// Adds what has gone by other means than this class's.
   void count(Traffic sent);
 

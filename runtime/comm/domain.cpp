@@ -32,18 +32,31 @@ Box Domain::whole(const Array &array) const {
   return box;
 }
 
-void Domain::deal(Array &array) {
+void Domain::deal(Array &array, int rank) {
   const Box points = whole(array);
   bool empty = false;
   for (int dim = 0; dim < array.rank; ++dim) {
     const Dim &along = array.dims[dim];
-    const Interval own = array.slots[dim] = slots(along.axis, grid(array.layout).along(along));
+    const Interval own = array.slots[dim] =
+        slots(along.axis, grid(array.layout).along(along, rank));
     array.owned[dim] = {own.begin, std::max(own.begin, std::min(own.end, points[dim].end))};
     array.window[dim] = {own.begin - along.low_margin, own.end + along.high_margin};
     empty |= own.empty();
   }
   for (int dim = 0; empty && dim < array.rank; ++dim)
     array.window[dim] = {array.slots[dim].begin, array.slots[dim].begin};
+}
+
+bool Domain::deals_alike(const Array &a, const Array &b) {
+  for (int rank = 0; rank < ranks->size(); ++rank)
+    for (int dim = 0; dim < a.rank; ++dim) {
+      const auto slots_of = [&](const Array &array) {
+        return slots(array.dims[dim].axis, grid(array.layout).along(array.dims[dim], rank));
+      };
+      if (slots_of(a) != slots_of(b))
+        return false;
+    }
+  return true;
 }
 
 } // namespace fusion

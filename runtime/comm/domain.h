@@ -24,7 +24,10 @@ public:
   Box whole(const Array &array) const;
 
   /// Sets the slots, the owned points and the window of an array.
-  void deal(Array &array);
+  void deal(Array &array) { deal(array, ranks->rank()); }
+  void deal(Array &array, int rank);
+  /// Whether two arrays with the same dimensions have the same slots on every rank.
+  bool deals_alike(const Array &a, const Array &b);
 
   std::vector<Axis> axes;
   std::vector<Layout> layouts;

@@ -20,7 +20,7 @@ Traffic traffic_in(const RedistributionPlan &plan, std::span<const Trade> trades
     for (const Box &box : trade.boxes)
       bytes += trade.rank == ranks.rank() ? 0 : volume(plan.dims, box) * bytes_of(plan.element);
     traffic.bytes += bytes;
-    traffic.messages += (bytes + ranks.piece_bytes() - 1) / ranks.piece_bytes();
+    traffic.messages += ranks.message_of(bytes).messages;
   }
   return traffic;
 }
@@ -32,9 +32,11 @@ std::vector<Box> boxes_with(std::span<const Trade> trades, int rank) {
 
 class RoundExchange final : public Exchange {
 public:
-  RoundExchange(Run &run, Communicator &ranks, const RedistributionPlan &plan,
-                const Passage &sample, Timer &timer)
-      : ranks(ranks), timer(timer), sent(traffic_in(plan, plan.sends, ranks)),
+  /// Without a timer, its traffic is not counted either.
+  RoundExchange(Lanes &lanes, Communicator &ranks, const RedistributionPlan &plan,
+                ExchangeKind kind, const Passage &sample, Timer *reported)
+      : ranks(ranks), timer(reported ? *reported : untimed),
+        sent(traffic_in(plan, plan.sends, ranks)),
         kept_sources(boxes_with(plan.sends, ranks.rank())),
         kept_targets(boxes_with(plan.receives, ranks.rank())),
         schedule{plan.dims, plan.element, {}}, passage(sample) {
@@ -42,15 +44,15 @@ public:
     const Index most_bytes = ranks.most(own_bytes);
     if (most_bytes == 0)
       return;
-    pool = &run.lanes.of(ranks);
-    const Index limit = pool->round_bytes(std::ssize(plan.sends) + std::ssize(plan.receives));
+    pool = &lanes.of(ranks);
+    const Index limit =
+        pool->round_bytes(std::max(std::ssize(plan.sends), std::ssize(plan.receives)));
     schedule = make_schedule(plan, ranks.rank(), ranks.size(),
                              ranks.most((own_bytes + limit - 1) / limit));
     for (const Round &round : schedule.rounds)
       lane_bytes = std::max({lane_bytes, round.out.bytes, round.in.bytes});
     lane_bytes = ranks.most(lane_bytes);
 
-    ExchangeKind kind = run.options.exchange;
     if (kind == ExchangeKind::alltoallw)
       lane_bytes = 0;
     passage.lane = &pool->find(lane_bytes);
@@ -59,12 +61,22 @@ public:
     strategy = make_strategy(kind, ranks, schedule, passage);
   }
 
+  RoundExchange(const RoundExchange &) = delete;
+  RoundExchange &operator=(const RoundExchange &) = delete;
+  ~RoundExchange() override {
+    // An error may have come between `start` and `finish`.
+    if (under_way)
+      Communicator::wait(passage.lane->requests);
+  }
+
   void start(const View &target, const View &source) override {
     const Stopwatch stopwatch(timer);
     if (strategy) {
       passage = {target, source, &pool->take(lane_bytes)};
+      under_way = true;
       strategy->begin(0, passage);
-      ranks.count(sent);
+      if (&timer != &untimed)
+        ranks.count(sent);
     }
     for (std::size_t i = 0; i < kept_targets.size(); ++i) {
       View moved = source;
@@ -80,6 +92,7 @@ public:
     const Stopwatch stopwatch(timer, Stopwatch::same_call);
     complete(*strategy, schedule.rounds.size());
     passage.lane->release();
+    under_way = false;
   }
 
 private:
@@ -138,6 +151,7 @@ private:
   }
 
   Communicator &ranks;
+  Timer untimed{};
   Timer &timer;
   Traffic sent;
   std::vector<Box> kept_sources, kept_targets;
@@ -145,6 +159,7 @@ private:
   Passage passage;
   LanePool *pool = nullptr;
   Index lane_bytes = 0;
+  bool under_way = false;
   std::unique_ptr<Strategy> strategy; ///< Null if no rank trades with another.
 };
 
@@ -153,7 +168,15 @@ private:
 std::unique_ptr<Exchange> make_exchange(Run &run, Communicator &ranks,
                                         const RedistributionPlan &plan, const View &target,
                                         const View &source, Timer &timer) {
-  return std::make_unique<RoundExchange>(run, ranks, plan, Passage{target, source, nullptr}, timer);
+  return std::make_unique<RoundExchange>(run.lanes, ranks, plan, run.options.exchange,
+                                         Passage{target, source}, &timer);
+}
+
+std::unique_ptr<Exchange> make_unreported_exchange(Lanes &lanes, Communicator &ranks,
+                                                   const RedistributionPlan &plan) {
+  const View none(nullptr, plan.element, 0, {});
+  return std::make_unique<RoundExchange>(lanes, ranks, plan, ExchangeKind::shared,
+                                         Passage{none, none}, nullptr);
 }
 
 } // namespace fusion

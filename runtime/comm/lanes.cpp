@@ -12,8 +12,8 @@ namespace {
 /// The count of signals has cache lines to itself.
 constexpr Index signal_bytes = 128;
 
-std::atomic_ref<Index> signals_of(std::byte *part) {
-  return std::atomic_ref(*reinterpret_cast<Index *>(part));
+std::atomic_ref<Index> signals_of(std::byte *header) {
+  return std::atomic_ref(*reinterpret_cast<Index *>(header));
 }
 
 } // namespace
@@ -45,7 +45,7 @@ Lane::Lane(Nodes &nodes, Memory &memory, Index capacity)
       shared(nodes.within, memory, header_bytes + capacity) {}
 
 Index &Lane::offset(int from, int to) const {
-  return reinterpret_cast<Index *>(shared.part(from) + signal_bytes)[to];
+  return reinterpret_cast<Index *>(header(from) + signal_bytes)[to];
 }
 
 std::byte *Lane::inbox() {
@@ -55,12 +55,12 @@ std::byte *Lane::inbox() {
 }
 
 void Lane::signal() {
-  signals_of(shared.part(nodes.within.rank())).store(++signals, std::memory_order_release);
+  signals_of(header(nodes.within.rank())).store(++signals, std::memory_order_release);
 }
 
 void Lane::await(int local) const {
   constexpr int patience = 200;
-  const std::atomic_ref<Index> given = signals_of(shared.part(local));
+  const std::atomic_ref<Index> given = signals_of(header(local));
   for (int tries = 0; given.load(std::memory_order_acquire) < signals;) {
     if (++tries < patience)
       continue;
@@ -94,7 +94,8 @@ Lane &LanePool::find(Index bytes) {
       return lane;
   // Few sizes, so that operations of about one size share a lane.
   constexpr Index smallest = 2048;
-  const auto step = static_cast<Index>(std::bit_floor<std::uint64_t>(bytes) / 8) + smallest;
+  const auto step =
+      std::max(static_cast<Index>(std::bit_floor<std::uint64_t>(bytes) / 8), smallest);
   return lanes.emplace_back(nodes, memory, (bytes / step + 1) * step);
 }
 

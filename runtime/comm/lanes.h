@@ -35,10 +35,10 @@ public:
   Lane(Nodes &nodes, Memory &memory, Index capacity);
   Lane(const Lane &) = delete;
   Lane &operator=(const Lane &) = delete;
-  /// An error may have come between the start of an operation and its finish.
-  ~Lane() { Communicator::wait(requests); }
+  ~Lane() = default;
 
-  std::byte *board(int local) const { return shared.part(local) + header_bytes; }
+  /// The boards follow each other.
+  std::byte *board(int local) const { return header(nodes.within.size()) + local * capacity; }
   std::byte *board() const { return board(nodes.within.rank()); }
   /// Where on the board of `from` its data for `to` starts.
   Index &offset(int from, int to) const;
@@ -60,6 +60,9 @@ public:
   std::vector<int> counts; ///< For the arguments of MPI's collectives.
 
 private:
+  /// A rank's count of signals, and its offsets.
+  std::byte *header(int local) const { return shared.data() + local * header_bytes; }
+
   Memory &memory;
   Index header_bytes;
   SharedMemory shared;

@@ -24,7 +24,8 @@ public:
   Communicator &communicator() const { return *ranks; }
   Cut along(int axis) const { return along(axis, ranks->rank()); }
   Cut along(int axis, int rank) const;
-  Cut along(const Dim &dim) const { return dim.unsplit ? Cut() : along(dim.axis); }
+  Cut along(const Dim &dim) const { return along(dim, ranks->rank()); }
+  Cut along(const Dim &dim, int rank) const { return dim.unsplit ? Cut() : along(dim.axis, rank); }
 
   /// Whether this rank is in the one group along `axes` that has rank 0. Of the ranks that hold
   /// copies of something which is split only along those axes, this picks one.

@@ -10,6 +10,7 @@
 
 namespace fusion {
 
+class Lanes;
 struct Timer;
 
 /// For each rank, the boxes that it holds or wants. Empty ones are ignored.
@@ -61,5 +62,9 @@ public:
 std::unique_ptr<Exchange> make_exchange(Context::State &run, Communicator &ranks,
                                         const RedistributionPlan &plan, const View &target,
                                         const View &source, Timer &timer);
+
+/// The same for the runtime's own purposes: by `shared`, with any strides, and not in the report.
+std::unique_ptr<Exchange> make_unreported_exchange(Lanes &lanes, Communicator &ranks,
+                                                   const RedistributionPlan &plan);
 
 } // namespace fusion

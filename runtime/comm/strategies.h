@@ -10,7 +10,7 @@ namespace fusion {
 /// What one run of an exchange works on.
 struct Passage {
   View target, source;
-  Lane *lane;
+  Lane *lane = nullptr;
 };
 
 /// Its calls are collective. A round that is begun is ended before the next begins.

@@ -5,6 +5,7 @@
 #include "core/text.h"
 
 #include <fmt/core.h>
+#include <utility>
 
 namespace fusion {
 namespace {
@@ -19,6 +20,22 @@ void require_addressable(const Array &array) {
   if (bytes > most_bytes)
     throw Error(fmt::format("'{}' would take {} of memory on one rank; use smaller sizes",
                             array.name, show_bytes(bytes)));
+}
+
+/// Sharing a smaller constant would save little, and each costs a window.
+constexpr Index fewest_shared_bytes = 256 << 10;
+
+/// Puts the first element of the window at `start`.
+void settle(Array &array, std::byte *start) {
+  array.origin = start;
+  array.origin = start - (View(array).at(array.rank, array.window) - start);
+}
+
+/// The lifetime of memory that serves both.
+Lifetime joined(Lifetime a, Lifetime b) {
+  if (a.first < 0 || b.first < 0)
+    return a.first == b.first ? a : forever;
+  return {std::min(a.first, b.first), std::max(a.last, b.last)};
 }
 
 } // namespace
@@ -36,27 +53,99 @@ Array &Arrays::declare(Text name, Element element, int layout, Items<Dim> dims, 
   return array;
 }
 
-void Arrays::allocate(int threads) {
-  domain.communicator().together([&] { allocate_here(threads); });
-  homeless.clear();
+const Array *Arrays::eldest(const Array *array) const {
+  const auto found = elders.find(array);
+  return found == elders.end() ? array : found->second;
 }
 
-void Arrays::allocate_here(int threads) {
-  const std::size_t first = arrays.size() - homeless.size();
-  for (std::size_t i = first; i < arrays.size(); ++i) {
-    domain.deal(arrays[i]);
-    require_addressable(arrays[i]);
-    choose_strides(arrays[i]);
+void Arrays::swap(Array &a, Array &b) {
+  const Array *first = eldest(&a), *second = eldest(&b);
+  void *const first_origin = a.origin, *const second_origin = b.origin;
+  a.origin = second_origin;
+  b.origin = first_origin;
+  for (const auto &[twin, elder] : elders)
+    if (elder == first || elder == second)
+      twin->origin = elder->origin = elder == first ? second_origin : first_origin;
+}
+
+void Arrays::find_twins() {
+  for (auto [elder, younger] : std::exchange(pairs, {})) {
+    if (!domain.deals_alike(*elder, *younger))
+      continue;
+    for (Array **array : {&elder, &younger})
+      if (elders.contains(*array))
+        *array = elders[*array];
+    const auto waiting = [&](const Array *array) {
+      return std::ranges::find(homeless, array, &Tenant::array);
+    };
+    if (waiting(younger) == homeless.end())
+      std::swap(elder, younger);
+    if (elder == younger || waiting(younger) == homeless.end() || lodgers.contains(elder))
+      continue;
+    if (const auto tenant = waiting(elder); tenant != homeless.end())
+      tenant->lifetime = joined(tenant->lifetime, waiting(younger)->lifetime);
+    homeless.erase(waiting(younger));
+    for (auto &[twin, its_elder] : elders)
+      if (its_elder == younger)
+        its_elder = elder;
+    elders[younger] = elder;
   }
-  const Placement placement = place(homeless, threads);
-  std::byte *block = memory.reserve(placement.bytes);
-  for (std::size_t i = first; i < arrays.size(); ++i) {
-    Array &array = arrays[i];
-    std::byte *start = block + placement.offsets[i - first];
-    array.origin = start;
-    array.origin = start - (View(array).at(array.rank, array.window) - start);
-    first_touch(start, span_of(array) * bytes_of(array.element));
+}
+
+bool Arrays::share(Array &array) {
+  const ProcessGrid &grid = domain.grid(array.layout);
+  int shares = 1, first_holder = 0;
+  for (const Dim &dim : std::span(array.dims, array.rank)) {
+    const Cut cut = grid.along(dim);
+    shares *= cut.parts;
+    first_holder += cut.part * cut.stride;
   }
+  Communicator &ranks = domain.communicator();
+  if (shares == ranks.size() ||
+      volume(array.rank, domain.whole(array)) / shares * bytes_of(array.element) <
+          fewest_shared_bytes)
+    return false;
+  const Communicator &node = lanes.of(ranks).nodes.within;
+  Communicator holders(node, first_holder);
+  const Tenant tenant = {&array, constant};
+  const Placement placement = place({&tenant, 1}, 1);
+  if (node.most(!can_share(placement.bytes * (node.size() / holders.size()))) ||
+      holders.size() == 1)
+    return false;
+  const SharedMemory &block =
+      constants.emplace_back(holders, memory, placement.bytes / holders.size() + 1);
+  settle(array, block.data() + placement.offsets[0]);
+  return true;
+}
+
+void Arrays::allocate(int threads) {
+  Communicator &ranks = domain.communicator();
+  const auto newcomers = std::ranges::subrange(arrays.end() - std::ssize(homeless), arrays.end());
+  ranks.together([&] {
+    for (Array &array : newcomers) {
+      domain.deal(array);
+      require_addressable(array);
+      choose_strides(array);
+    }
+  });
+  find_twins();
+  std::vector<Tenant> tenants;
+  for (const Tenant &tenant : std::exchange(homeless, {}))
+    if (tenant.lifetime.first != constant.first || !share(*tenant.array))
+      tenants.push_back(tenant);
+  ranks.together([&] {
+    const Placement placement = place(tenants, threads);
+    std::byte *block = memory.reserve(placement.bytes);
+    for (std::size_t i = 0; i < tenants.size(); ++i) {
+      Array &array = *tenants[i].array;
+      settle(array, block + placement.offsets[i]);
+      first_touch(block + placement.offsets[i], span_of(array) * bytes_of(array.element));
+      if (tenants[i].lifetime.first >= 0)
+        lodgers.insert(&array);
+    }
+  });
+  for (const auto &[twin, elder] : elders)
+    twin->origin = elder->origin;
 }
 
 } // namespace fusion

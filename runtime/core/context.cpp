@@ -1,6 +1,7 @@
 // Hands each call of generated code to the part of the run that does it.
 #include "comm/collectives.h"
 #include "comm/halo_exchange.h"
+#include "comm/reduction.h"
 #include "core/fills.h"
 #include "core/run.h"
 #include "core/text.h"
@@ -98,6 +99,8 @@ void Context::allocate() {
   if (!state.domain.layouts.empty())
     state.split();
   state.arrays.allocate(state.threads);
+  for (ArrayRedistribution &redistribution : state.redistributions)
+    redistribution.prepare(state);
 }
 
 Halo &Context::declare_halo(const Array &array, Items<HaloDim> dims, HaloNeeds needs, Site site) {
@@ -130,12 +133,12 @@ const Table *Context::open_table(Text path, Text dataset, Items<Text> scales, Si
 void Context::slice(Array &target, const Array &source, Items<int> axes, Items<Index> indices,
                     Site site) {
   const Stopwatch stopwatch(state.timers.find(source.name, "slice", site));
-  fusion::slice(state.domain, target, source, axes, indices);
+  fusion::slice(state.domain, state.lanes, target, source, axes, indices);
 }
 
 void Context::gather(Array &target, const Array &source, Site site) {
   const Stopwatch stopwatch(state.timers.find(source.name, "gather", site));
-  fusion::gather(state.domain, state.memory, target, source);
+  fusion::gather(state.domain, state.lanes, target, source);
 }
 
 void Context::scan(Array &array, int axis, Site site) {
@@ -152,7 +155,18 @@ void Context::combine(Array &array, Combiner combiner, int layout, Items<int> ax
   fusion::combine(state.domain.grid(layout), axes, array, combiner, state.threads);
 }
 
-void Context::swap(Array &a, Array &b) { std::swap(a.origin, b.origin); }
+Reduction &declare_reduction(Context &context, Items<ReductionItem> items, int layout,
+                             Items<int> axes, Site site) {
+  Run &run = context.internals();
+  std::vector<std::string> names;
+  for (const ReductionItem &item : items)
+    names.emplace_back(item.array->name);
+  Timer &timer = run.timers.find(join(names, ", "), "combine", site);
+  return *run.reductions.emplace_back(
+      plan_reduction(run.domain.grid(layout), run.lanes, timer, items, axes, run.threads));
+}
+
+void Context::swap(Array &a, Array &b) { state.arrays.swap(a, b); }
 
 void Context::poison(Array &array) { fusion::poison(array); }
 

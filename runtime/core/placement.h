@@ -15,7 +15,7 @@ void choose_strides(Array &array);
 Index span_of(const Array &array);
 
 struct Tenant {
-  const Array *array;
+  Array *array;
   Lifetime lifetime;
 };
 

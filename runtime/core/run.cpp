@@ -9,7 +9,7 @@ namespace fusion {
 Run::State(const Program &program, Options given, std::shared_ptr<Communicator> communicator)
     : program(program), options(std::move(given)), threads(omp_get_max_threads()),
       params(program.params), domain(std::move(communicator)),
-      results(domain, memory, options.out, options.overwrite),
+      results(domain, memory, lanes, options.out, options.overwrite),
       progress(ranks().is_root() ? options.progress : ProgressStyle::none), created(mark()) {
   if (!options.params_file.empty()) {
     std::string text;

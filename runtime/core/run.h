@@ -1,7 +1,7 @@
 // All the state of one run on one rank, from the options to the report.
 #pragma once
 
-#include "comm/lanes.h"
+#include "comm/array_redistribution.h"
 #include "core/arrays.h"
 #include "core/command_line.h"
 #include "io/input.h"
@@ -33,8 +33,10 @@ struct Context::State {
   Domain domain;
   Memory memory;
   Lanes lanes{memory};
-  Arrays arrays{domain, memory};
+  Arrays arrays{domain, memory, lanes};
   std::vector<std::unique_ptr<Halo>> halos;
+  std::deque<ArrayRedistribution> redistributions;
+  std::vector<std::unique_ptr<Reduction>> reductions;
   std::map<std::pair<DatasetName, std::vector<std::string>>, Table> tables;
   Results results;
   std::vector<int> output_timers;

@@ -1,6 +1,6 @@
 #include "io/output.h"
 
-#include "core/strided.h"
+#include "comm/packing.h"
 
 #include <fmt/core.h>
 
@@ -25,10 +25,20 @@ void write_box(hid_t dataset, hid_t type, hid_t transfer, Interval records, int 
                  data ? data : &nothing));
 }
 
+/// Shares along the first dimension are runs of the file. Along these axes they interleave.
+AxisList interleaved_axes(Domain &domain, const Array &array) {
+  AxisList axes;
+  for (int dim = 1; dim < array.rank; ++dim)
+    if (domain.grid(array.layout).along(array.dims[dim]).parts > 1)
+      axes.add(array.dims[dim].axis);
+  return axes;
+}
+
 } // namespace
 
-Output::Output(Domain &domain, Memory &memory, std::string path, Items<OutputItem> items, Site site)
-    : path(std::move(path)), site(site), domain(domain), memory(memory) {
+Output::Output(Domain &domain, Memory &memory, Lanes &lanes, std::string path,
+               Items<OutputItem> items, Site site)
+    : path(std::move(path)), site(site), domain(domain), memory(memory), lanes(lanes) {
   time_array.element = Element::real;
   step_array.element = Element::integer;
   time_array.layout = step_array.layout = replicated;
@@ -94,6 +104,35 @@ void Output::plan(Stream &stream) {
     stream.blocks = hdf5::blocks_of(array.rank, stream.box, hdf5::piece_bytes / element_bytes);
 }
 
+/// Ranks trade points until each has long runs of the file, which is far faster than MPI-IO's own
+/// merging.
+void Output::plan_collection(Stream &stream) {
+  const Array &array = *stream.array;
+  ProcessGrid &grid = domain.grid(array.layout);
+  ProcessGrid *group = grid.group(interleaved_axes(domain, array));
+  if (!group || !grid.leads(domain.split_axes(array)))
+    return;
+  Communicator &ranks = group->communicator();
+  const Box rows = with(domain.whole(array), 0, array.owned[0]);
+  Shares held(ranks.size(), {rows}), wanted(ranks.size());
+  for (int member = 0; member < ranks.size(); ++member)
+    for (int dim = 1; dim < array.rank; ++dim)
+      held[member][0][dim] = intersect(
+          rows[dim], domain.slots(array.dims[dim].axis, group->along(array.dims[dim], member)));
+  const std::vector<Box> blocks =
+      hdf5::blocks_of(array.rank, rows, hdf5::piece_bytes / bytes_of(array.element));
+  stream.blocks.clear();
+  for (Index round = 0; round * ranks.size() < std::ssize(blocks); ++round) {
+    for (int member = 0; member < ranks.size(); ++member) {
+      const Interval own = portion(std::ssize(blocks), ranks.size(), member);
+      wanted[member] = {round < own.size() ? blocks[own.begin + round] : Box{}};
+    }
+    stream.blocks.push_back(wanted[ranks.rank()][0]);
+    stream.collectors.push_back(make_unreported_exchange(
+        lanes, ranks, plan_redistribution(array.rank, array.element, held, wanted, ranks.rank())));
+  }
+}
+
 void Output::open() {
   capacity = records_a_chunk();
   streams.resize(items.size());
@@ -103,8 +142,9 @@ void Output::open() {
       plan(streams[i]);
     }
   });
-  for (Stream &stream : streams)
-    stream.rounds = domain.communicator().combine(Index{std::ssize(stream.blocks)}, Combiner::max);
+  if (capacity == 1)
+    for (Stream &stream : streams)
+      plan_collection(stream);
   with_file([this] { open_file(); });
   flushed_at = Context::now();
 }
@@ -122,10 +162,8 @@ void Output::open_file() {
     stream.dataset = Handle(H5Dopen2(file, items[i].name, H5P_DEFAULT));
     stream.type = hdf5::type_of(array.element);
     stream.transfer = Handle(H5Pcreate(H5P_DATASET_XFER));
-    // Shares along the first dimension are runs of the file; others interleave, and are merged.
-    for (int dim = 1; dim < array.rank; ++dim)
-      if (domain.grid(array.layout).along(array.dims[dim]).parts > 1)
-        check(H5Pset_dxpl_mpio(stream.transfer, H5FD_MPIO_COLLECTIVE));
+    if (capacity > 1 && !std::span<const int>(interleaved_axes(domain, array)).empty())
+      check(H5Pset_dxpl_mpio(stream.transfer, H5FD_MPIO_COLLECTIVE));
   }
 }
 
@@ -175,14 +213,19 @@ void Output::write_stream(const Stream &stream, Interval records) {
   };
   if (capacity > 1)
     return write(stream.box, stream.waiting);
-  for (const Box &block : stream.blocks) {
+  for (std::size_t i = 0; i < stream.blocks.size(); ++i) {
+    const Box &block = stream.blocks[i];
     std::byte *buffer = memory.scratch(volume(array.rank, block) * bytes_of(array.element));
-    copy(array.element, array.rank, block, View(buffer, array.element, array.rank, block),
-         View(array));
-    write(block, buffer);
+    const View packed(buffer, array.element, array.rank, block);
+    if (stream.collectors.empty()) {
+      copy(array.element, array.rank, block, packed, View(array));
+    } else {
+      stream.collectors[i]->start(packed, View(array));
+      stream.collectors[i]->finish();
+    }
+    if (volume(array.rank, block) > 0)
+      write(block, buffer);
   }
-  for (Index round = std::ssize(stream.blocks); round < stream.rounds; ++round)
-    write(stream.box, nullptr);
 }
 
 void Output::close() {

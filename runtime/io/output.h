@@ -1,7 +1,8 @@
 // One output file, and the records on their way to it.
 #pragma once
 
-#include "core/memory.h"
+#include "comm/lanes.h"
+#include "comm/redistribution.h"
 #include "io/hdf5.h"
 #include "io/output_format.h"
 
@@ -11,7 +12,8 @@ namespace fusion {
 /// records wait in memory, and go a chunk at a time. Calls are collective, but for `create`.
 class Output {
 public:
-  Output(Domain &domain, Memory &memory, std::string path, Items<OutputItem> items, Site site);
+  Output(Domain &domain, Memory &memory, Lanes &lanes, std::string path, Items<OutputItem> items,
+         Site site);
   Output(const Output &) = delete;
   Output &operator=(const Output &) = delete;
   ~Output();
@@ -31,8 +33,9 @@ private:
     const Array *array; ///< That of the latest record.
     Box box;            ///< What this rank writes, if `writes` is set.
     bool writes = false;
-    std::vector<Box> blocks;      ///< The pieces in which a large record goes.
-    Index rounds = 0;             ///< The most blocks that any rank has.
+    std::vector<Box> blocks; ///< The pieces in which a large record goes.
+    /// Where shares interleave in the file: for each block, what brings its points here.
+    std::vector<std::unique_ptr<Exchange>> collectors;
     std::byte *waiting = nullptr; ///< Small records, packed.
     hdf5::Handle dataset, type, transfer;
   };
@@ -42,12 +45,14 @@ private:
   /// Runs an action on the ranks that have the file open.
   void with_file(const std::function<void()> &action);
   void plan(Stream &stream);
+  void plan_collection(Stream &stream);
   void open_file();
   void write_records();
   void write_stream(const Stream &stream, Interval records);
 
   Domain &domain;
   Memory &memory;
+  Lanes &lanes;
   Array time_array{}, step_array{};
   std::vector<OutputItem> items;
   std::vector<Stream> streams;

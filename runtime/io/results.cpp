@@ -14,7 +14,7 @@ std::string draft_of(const Output &output) { return output.path + ".new"; }
 
 void Results::declare(Text name, Items<OutputItem> items, Site site) {
   const fs::path path = fs::path(folder) / fmt::format("{}.h5", name);
-  const Output &output = outputs.emplace_back(domain, memory, path.string(), items, site);
+  const Output &output = outputs.emplace_back(domain, memory, lanes, path.string(), items, site);
   domain.communicator().on_root([&] { require_free(output); });
 }
 

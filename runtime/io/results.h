@@ -10,8 +10,9 @@ namespace fusion {
 /// Calls are collective.
 class Results {
 public:
-  Results(Domain &domain, Memory &memory, std::string folder, bool overwrite)
-      : domain(domain), memory(memory), folder(std::move(folder)), overwrite(overwrite) {}
+  Results(Domain &domain, Memory &memory, Lanes &lanes, std::string folder, bool overwrite)
+      : domain(domain), memory(memory), lanes(lanes), folder(std::move(folder)),
+        overwrite(overwrite) {}
 
   /// Refuses an output that would replace earlier results, before the run has cost anything.
   void declare(Text name, Items<OutputItem> items, Site site);
@@ -26,6 +27,7 @@ private:
 
   Domain &domain;
   Memory &memory;
+  Lanes &lanes;
   std::string folder;
   bool overwrite;
   std::deque<Output> outputs;
