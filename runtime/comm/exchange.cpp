@@ -39,7 +39,7 @@ public:
         sent(traffic_in(plan, plan.sends, ranks)),
         kept_sources(boxes_with(plan.sends, ranks.rank())),
         kept_targets(boxes_with(plan.receives, ranks.rank())),
-        schedule{plan.dims, plan.element, {}}, passage(sample) {
+        timetable{plan.dims, plan.element, {}}, passage(sample) {
     const Index own_bytes = std::max(sent.bytes, traffic_in(plan, plan.receives, ranks).bytes);
     const Index most_bytes = ranks.most(own_bytes);
     if (most_bytes == 0)
@@ -47,9 +47,9 @@ public:
     pool = &lanes.of(ranks);
     const Index limit =
         pool->round_bytes(std::max(std::ssize(plan.sends), std::ssize(plan.receives)));
-    schedule = make_schedule(plan, ranks.rank(), ranks.size(),
-                             ranks.most((own_bytes + limit - 1) / limit));
-    for (const Round &round : schedule.rounds)
+    timetable = make_timetable(plan, ranks.rank(), ranks.size(),
+                               ranks.most((own_bytes + limit - 1) / limit));
+    for (const Round &round : timetable.rounds)
       lane_bytes = std::max({lane_bytes, round.out.bytes, round.in.bytes});
     lane_bytes = ranks.most(lane_bytes);
 
@@ -58,7 +58,7 @@ public:
     passage.lane = &pool->find(lane_bytes);
     if (kind == ExchangeKind::automatic)
       kind = choose(most_bytes);
-    strategy = make_strategy(kind, ranks, schedule, passage);
+    strategy = make_strategy(kind, ranks, timetable, passage);
   }
 
   RoundExchange(const RoundExchange &) = delete;
@@ -81,7 +81,7 @@ public:
     for (std::size_t i = 0; i < kept_targets.size(); ++i) {
       View moved = source;
       moved.origin +=
-          source.at(schedule.dims, kept_sources[i]) - source.at(schedule.dims, kept_targets[i]);
+          source.at(timetable.dims, kept_sources[i]) - source.at(timetable.dims, kept_targets[i]);
       keep(kept_targets[i], target, moved);
     }
   }
@@ -90,18 +90,18 @@ public:
     if (!strategy)
       return;
     const Stopwatch stopwatch(timer, Stopwatch::same_call);
-    complete(*strategy, schedule.rounds.size());
+    complete(*strategy, timetable.rounds.size());
     passage.lane->release();
     under_way = false;
   }
 
 private:
   void keep(const Box &box, const View &target, const View &source) const {
-    const Index points = volume(schedule.dims, box);
-    share_work(points * bytes_of(schedule.element), [&](int part, int parts) {
-      for_each_piece(schedule.dims, box, portion(points, parts, part),
+    const Index points = volume(timetable.dims, box);
+    share_work(points * bytes_of(timetable.element), [&](int part, int parts) {
+      for_each_piece(timetable.dims, box, portion(points, parts, part),
                      [&](const Box &piece, Index) {
-                       copy(schedule.element, schedule.dims, piece, target, source);
+                       copy(timetable.element, timetable.dims, piece, target, source);
                      });
     });
   }
@@ -128,11 +128,11 @@ private:
   /// Rounds are alike, so the first two stand for all.
   ExchangeKind fastest() const {
     constexpr int trials = 3;
-    const Schedule sample{
-        schedule.dims,
-        schedule.element,
-        {schedule.rounds.begin(),
-         schedule.rounds.begin() + std::min<Index>(std::ssize(schedule.rounds), 2)}};
+    const Timetable sample{
+        timetable.dims,
+        timetable.element,
+        {timetable.rounds.begin(),
+         timetable.rounds.begin() + std::min<Index>(std::ssize(timetable.rounds), 2)}};
     std::array<double, exchange_names.size()> seconds{};
     seconds.fill(std::numeric_limits<double>::infinity());
     for (std::size_t kind = 1; kind < seconds.size(); ++kind) {
@@ -155,7 +155,7 @@ private:
   Timer &timer;
   Traffic sent;
   std::vector<Box> kept_sources, kept_targets;
-  Schedule schedule;
+  Timetable timetable;
   Passage passage;
   LanePool *pool = nullptr;
   Index lane_bytes = 0;

@@ -7,18 +7,19 @@ namespace {
 /// A strategy that packs onto the lane's board, and receives into its inbox.
 class Packing : public Strategy {
 public:
-  Packing(Communicator &ranks, const Schedule &schedule) : ranks(ranks), schedule(schedule) {}
+  Packing(Communicator &ranks, const Timetable &timetable) : ranks(ranks), timetable(timetable) {}
 
 protected:
   void pack(std::span<const PackedBox> loads, const Passage &passage) const {
     // Others may still be reading what an earlier operation left on the board.
     if (!loads.empty())
       passage.lane->await();
-    carry(Way::pack, schedule.element, schedule.dims, loads, passage.source, passage.lane->board());
+    carry(Way::pack, timetable.element, timetable.dims, loads, passage.source,
+          passage.lane->board());
   }
 
   void unpack(std::span<const PackedBox> loads, const Passage &passage, std::byte *buffer) const {
-    carry(Way::unpack, schedule.element, schedule.dims, loads, passage.target, buffer);
+    carry(Way::unpack, timetable.element, timetable.dims, loads, passage.target, buffer);
   }
 
   void unpack(std::span<const PackedBox> loads, const Passage &passage) const {
@@ -37,7 +38,7 @@ protected:
   }
 
   Communicator &ranks;
-  const Schedule &schedule;
+  const Timetable &timetable;
 };
 
 /// One partner at a time.
@@ -46,10 +47,10 @@ public:
   using Packing::Packing;
 
   void begin(std::size_t round, const Passage &passage) override {
-    to_send = schedule.rounds[round].out.parcels;
-    to_receive = schedule.rounds[round].in.parcels;
+    to_send = timetable.rounds[round].out.parcels;
+    to_receive = timetable.rounds[round].in.parcels;
     // Only the first step: a later one would be under way before its turn.
-    post(schedule.rounds[round], 1, passage);
+    post(timetable.rounds[round], 1, passage);
   }
 
   void end(std::size_t round, const Passage &passage) override {
@@ -62,7 +63,7 @@ public:
       const int step = std::min(next(to_send), next(to_receive));
       if (step == ranks.size())
         return;
-      post(schedule.rounds[round], step, passage);
+      post(timetable.rounds[round], step, passage);
     }
   }
 
@@ -91,7 +92,7 @@ public:
   using Packing::Packing;
 
   void begin(std::size_t round, const Passage &passage) override {
-    const auto &[out, in] = schedule.rounds[round];
+    const auto &[out, in] = timetable.rounds[round];
     for (const Parcel &parcel : in.parcels)
       receive(parcel, *passage.lane);
     pack(out.loads, passage);
@@ -101,7 +102,7 @@ public:
 
   void end(std::size_t round, const Passage &passage) override {
     Communicator::wait(passage.lane->requests);
-    unpack(schedule.rounds[round].in.loads, passage);
+    unpack(timetable.rounds[round].in.loads, passage);
   }
 };
 
@@ -110,7 +111,7 @@ public:
   using Packing::Packing;
 
   void begin(std::size_t round, const Passage &passage) override {
-    const auto &[out, in] = schedule.rounds[round];
+    const auto &[out, in] = timetable.rounds[round];
     Lane &lane = *passage.lane;
     const std::size_t size = ranks.size();
     lane.counts.assign(4 * size, 0);
@@ -127,7 +128,7 @@ public:
 
   void end(std::size_t round, const Passage &passage) override {
     Communicator::wait(passage.lane->requests);
-    unpack(schedule.rounds[round].in.loads, passage);
+    unpack(timetable.rounds[round].in.loads, passage);
   }
 };
 
@@ -137,7 +138,7 @@ public:
   using Packing::Packing;
 
   void begin(std::size_t round, const Passage &passage) override {
-    const auto &[out, in] = schedule.rounds[round];
+    const auto &[out, in] = timetable.rounds[round];
     Lane &lane = *passage.lane;
     for (const Parcel &parcel : in.parcels)
       if (lane.nodes.local(parcel.rank) < 0)
@@ -152,7 +153,7 @@ public:
   }
 
   void end(std::size_t round, const Passage &passage) override {
-    const Cargo &in = schedule.rounds[round].in;
+    const Cargo &in = timetable.rounds[round].in;
     Lane &lane = *passage.lane;
     for (const Parcel &parcel : in.parcels)
       if (const int local = lane.nodes.local(parcel.rank); local >= 0) {
@@ -171,16 +172,16 @@ public:
 /// The arguments of `MPI_Alltoallw` for one way of one round. Types count from the first load.
 class Datatypes {
 public:
-  Datatypes(const Schedule &schedule, const Cargo &cargo, const View &view, int ranks)
+  Datatypes(const Timetable &timetable, const Cargo &cargo, const View &view, int ranks)
       : counts(ranks), types(ranks, MPI_BYTE) {
-    const int dims = schedule.dims;
+    const int dims = timetable.dims;
     if (!cargo.loads.empty())
       first = view.at(dims, cargo.loads[0].box) - view.origin;
     for (const Parcel &parcel : cargo.parcels) {
       std::vector<MPI_Datatype> boxes;
       std::vector<MPI_Aint> starts;
       for (const PackedBox &load : cargo.loads_of(parcel)) {
-        boxes.push_back(type_of(schedule.element, dims, load.box, view));
+        boxes.push_back(type_of(timetable.element, dims, load.box, view));
         starts.push_back(view.at(dims, load.box) - view.origin - first);
       }
       const std::vector<int> ones(boxes.size(), 1);
@@ -225,19 +226,19 @@ private:
 /// MPI reads and writes the arrays themselves.
 class Alltoallw final : public Strategy {
 public:
-  Alltoallw(Communicator &ranks, const Schedule &schedule, const Passage &sample)
-      : ranks(ranks), schedule(schedule), zeros(ranks.size()) {
-    for (const Round &round : schedule.rounds) {
-      outs.emplace_back(schedule, round.out, sample.source, ranks.size());
-      ins.emplace_back(schedule, round.in, sample.target, ranks.size());
+  Alltoallw(Communicator &ranks, const Timetable &timetable, const Passage &sample)
+      : ranks(ranks), timetable(timetable), zeros(ranks.size()) {
+    for (const Round &round : timetable.rounds) {
+      outs.emplace_back(timetable, round.out, sample.source, ranks.size());
+      ins.emplace_back(timetable, round.in, sample.target, ranks.size());
     }
   }
 
   void begin(std::size_t round, const Passage &passage) override {
     const Datatypes &out = outs[round], &in = ins[round];
     // MPI takes equal buffers, even unused ones, to mean a trade in place.
-    const bool sends = schedule.rounds[round].out.bytes > 0;
-    const bool receives = schedule.rounds[round].in.bytes > 0;
+    const bool sends = timetable.rounds[round].out.bytes > 0;
+    const bool receives = timetable.rounds[round].in.bytes > 0;
     MPI_Ialltoallw(sends ? passage.source.origin + out.first : &unused[0], out.counts.data(),
                    zeros.data(), out.types.data(),
                    receives ? passage.target.origin + in.first : &unused[1], in.counts.data(),
@@ -251,7 +252,7 @@ public:
 
 private:
   Communicator &ranks;
-  const Schedule &schedule;
+  const Timetable &timetable;
   std::vector<int> zeros;
   std::deque<Datatypes> outs, ins;
   std::byte unused[2] = {};
@@ -260,18 +261,18 @@ private:
 } // namespace
 
 std::unique_ptr<Strategy> make_strategy(ExchangeKind kind, Communicator &ranks,
-                                        const Schedule &schedule, const Passage &sample) {
+                                        const Timetable &timetable, const Passage &sample) {
   switch (kind) {
   case ExchangeKind::pairwise:
-    return std::make_unique<Pairwise>(ranks, schedule);
+    return std::make_unique<Pairwise>(ranks, timetable);
   case ExchangeKind::alltoallv:
-    return std::make_unique<Alltoallv>(ranks, schedule);
+    return std::make_unique<Alltoallv>(ranks, timetable);
   case ExchangeKind::alltoallw:
-    return std::make_unique<Alltoallw>(ranks, schedule, sample);
+    return std::make_unique<Alltoallw>(ranks, timetable, sample);
   case ExchangeKind::shared:
-    return std::make_unique<Shared>(ranks, schedule);
+    return std::make_unique<Shared>(ranks, timetable);
   default:
-    return std::make_unique<Isend>(ranks, schedule);
+    return std::make_unique<Isend>(ranks, timetable);
   }
 }
 

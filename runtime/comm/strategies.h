@@ -1,9 +1,9 @@
-// The five ways of moving one round of a schedule.
+// The five ways of moving one round of a timetable.
 #pragma once
 
 #include "comm/exchange_kind.h"
 #include "comm/lanes.h"
-#include "comm/schedule.h"
+#include "comm/timetable.h"
 
 namespace fusion {
 
@@ -22,8 +22,8 @@ public:
   virtual void end(std::size_t round, const Passage &passage) = 0;
 };
 
-/// Later passages have the strides of `sample`. The strategy refers to the schedule.
+/// Later passages have the strides of `sample`. The strategy refers to the timetable.
 std::unique_ptr<Strategy> make_strategy(ExchangeKind kind, Communicator &ranks,
-                                        const Schedule &schedule, const Passage &sample);
+                                        const Timetable &timetable, const Passage &sample);
 
 } // namespace fusion

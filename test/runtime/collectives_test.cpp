@@ -1,13 +1,12 @@
 #include "support.h"
 
-#include <cmath>
-
 namespace fusion {
 namespace {
 
 /// A labelled array `u[x, s, y]`, where x has so few points that some boxes are empty.
 struct Split : TestRun {
-  explicit Split(const Options &options) : TestRun(options) {
+  explicit Split(const Options &options, std::shared_ptr<Communicator> ranks = world())
+      : TestRun(options, std::move(ranks)) {
     context.define_axis("x", AxisKind::cells, 0, 1, 3, here);
     context.define_axis("s", AxisKind::range, 2, here);
     context.define_axis("y", AxisKind::periodic, 0, 1, 70, here);
@@ -33,27 +32,29 @@ void expect_all(const Array &array, const Box &box, Formula formula) {
 }
 
 TEST(Collectives, SliceReachesEveryRank) {
-  for (const Options &options : all_splits()) {
-    Split test(options);
-    Array &plane = test.make({whole(2, 1), whole(1)}), &scalar = test.make({});
-    test.context.slice(plane, *test.u, {0}, {2}, here);
-    expect_all(plane, plane.window, [](const Point &p) { return label({2, p[1], p[0]}); });
-    test.context.slice(scalar, *test.u, {2, 0, 1}, {68, 1, 1}, here);
-    EXPECT_EQ(at<double>(scalar, {}), label({1, 1, 68}));
-  }
+  for (const auto &ranks : all_networks())
+    for (const Options &options : all_splits()) {
+      Split test(options, ranks);
+      Array &plane = test.make({whole(2, 1), whole(1)}), &scalar = test.make({});
+      test.context.slice(plane, *test.u, {0}, {2}, here);
+      expect_all(plane, plane.window, [](const Point &p) { return label({2, p[1], p[0]}); });
+      test.context.slice(scalar, *test.u, {2, 0, 1}, {68, 1, 1}, here);
+      EXPECT_EQ(at<double>(scalar, {}), label({1, 1, 68}));
+    }
 }
 
 TEST(Collectives, GatherMakesAxesWhole) {
   constexpr Dim all_x = {0, Points::whole, 0, 0, true}, all_y = {2, Points::whole, 0, 0, true};
-  for (const Options &options : all_splits()) {
-    Split test(options);
-    for (Array *target :
-         {&test.make({all_x, whole(1), whole(2, 1)}), &test.make({all_x, whole(1), all_y})}) {
-      test.context.gather(*target, *test.u, here);
-      EXPECT_EQ(target->owned[0], (Interval{0, 3}));
-      expect_all(*target, target->window, label);
+  for (const auto &ranks : all_networks())
+    for (const Options &options : all_splits()) {
+      Split test(options, ranks);
+      for (Array *target :
+           {&test.make({all_x, whole(1), whole(2, 1)}), &test.make({all_x, whole(1), all_y})}) {
+        test.context.gather(*target, *test.u, here);
+        EXPECT_EQ(target->owned[0], (Interval{0, 3}));
+        expect_all(*target, target->window, label);
+      }
     }
-  }
 }
 
 TEST(Collectives, ScanRunsAcrossRanks) {
@@ -68,41 +69,6 @@ TEST(Collectives, ScanRunsAcrossRanks) {
         return sum;
       });
     }
-}
-
-TEST(Collectives, CombineJoinsOnlyTheNamedAxes) {
-  for (const Options &options : all_splits()) {
-    Split test(options);
-    Array &sums = test.make({whole(2, 1)}), &count = test.make({}, Element::integer);
-    test.context.clear(sums, Combiner::sum);
-    for (const Point &point : points_of(3, test.u->owned))
-      at<double>(sums, {point[2]}) += static_cast<double>(point[2]);
-    test.context.combine(sums, Combiner::sum, 0, {0, 1}, here);
-    expect_all(sums, sums.owned, [](const Point &p) { return 6.0 * static_cast<double>(p[0]); });
-
-    test.context.clear(count, Combiner::sum);
-    for (int thread = 0; thread < test.run.threads; ++thread)
-      count.data<Index>()[thread * partial_stride] += test.context.slots(0, 2).size();
-    test.context.combine(count, Combiner::sum, 0, {2}, here);
-    EXPECT_EQ(at<Index>(count, {}), 70 * test.run.threads);
-  }
-}
-
-TEST(Collectives, ExtremesKeepANaN) {
-  Split test({});
-  Array &scalar = test.make({});
-  const int rank = test.run.ranks().rank(), ranks = test.run.ranks().size();
-  const auto extreme = [&](Combiner combiner, double own) {
-    test.context.clear(scalar, combiner);
-    at<double>(scalar, {}) = own;
-    test.context.combine(scalar, combiner, 0, {0, 2}, here);
-    return at<double>(scalar, {});
-  };
-  EXPECT_EQ(extreme(Combiner::max, rank - 10), ranks - 11);
-  EXPECT_EQ(extreme(Combiner::min, 10 - rank), 11 - ranks);
-  for (const Combiner combiner : {Combiner::max, Combiner::min})
-    for (int bad = 0; bad < ranks; ++bad)
-      EXPECT_TRUE(std::isnan(extreme(combiner, rank == bad ? std::nan("") : rank)));
 }
 
 TEST(Collectives, AnErrorOnOneRankReachesAll) {

@@ -4,8 +4,16 @@
 
 namespace fusion {
 
-std::shared_ptr<Communicator> world() {
-  return std::make_shared<Communicator>(MPI_COMM_WORLD, 512);
+std::shared_ptr<Communicator> world(Index piece_bytes, int node_ranks) {
+  return std::make_shared<Communicator>(MPI_COMM_WORLD, piece_bytes, node_ranks);
+}
+
+std::vector<std::shared_ptr<Communicator>> all_networks() {
+  constexpr Index long_bytes = 1 << 30;
+  const auto one_node = world();
+  // Larger nodes leave one rank or two over.
+  const int most = one_node->size() > 4 ? 4 : 2;
+  return {one_node, world(long_bytes), world(64, most), world(long_bytes, most), world(512, 1)};
 }
 
 std::vector<Point> points_of(int rank, const Box &box) {

@@ -16,7 +16,9 @@ using Point = std::vector<Index>;
 constexpr Site here = {"test.fus", 3, 5};
 
 /// All ranks. Its messages go in small pieces, so that the cutting is tested throughout.
-std::shared_ptr<Communicator> world();
+std::shared_ptr<Communicator> world(Index piece_bytes = 512, int node_ranks = 1 << 20);
+/// All ranks, as one node and as several of each kind, with short messages and with long.
+std::vector<std::shared_ptr<Communicator>> all_networks();
 
 std::vector<Point> points_of(int rank, const Box &box);
 
@@ -42,7 +44,8 @@ std::string error_of(const std::function<void()> &action);
 
 /// A run of a program with no params, for a test to drive.
 struct TestRun {
-  explicit TestRun(Options options = {}) : run(program, std::move(options), world()) {}
+  explicit TestRun(Options options = {}, std::shared_ptr<Communicator> ranks = world())
+      : run(program, std::move(options), std::move(ranks)) {}
 
   Program program = {"test", "", "the spec", "1.2.3", {}, nullptr};
   Run run;

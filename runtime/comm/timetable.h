@@ -29,13 +29,13 @@ struct Round {
   Cargo out, in;
 };
 
-struct Schedule {
+struct Timetable {
   int dims;
   Element element;
   std::vector<Round> rounds;
 };
 
 /// Every trade with another rank gives each round an equal part.
-Schedule make_schedule(const RedistributionPlan &plan, int rank, int ranks, Index rounds);
+Timetable make_timetable(const RedistributionPlan &plan, int rank, int ranks, Index rounds);
 
 } // namespace fusion

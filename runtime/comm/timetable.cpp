@@ -1,4 +1,4 @@
-#include "comm/schedule.h"
+#include "comm/timetable.h"
 
 #include <bit>
 
@@ -11,23 +11,23 @@ int step_of(int sender, int receiver, int ranks) {
                                                            : (receiver - sender + ranks) % ranks;
 }
 
-void deal(Schedule &schedule, Cargo Round::*way, const Trade &trade, int step) {
-  const int dims = schedule.dims;
+void deal(Timetable &timetable, Cargo Round::*way, const Trade &trade, int step) {
+  const int dims = timetable.dims;
   Index points = 0;
   for (const Box &box : trade.boxes)
     points += volume(dims, box);
   auto box = trade.boxes.begin();
   Index before = 0; // The points of the boxes before `box`.
-  for (Index round = 0; round < std::min(std::ssize(schedule.rounds), points); ++round) {
-    Cargo &cargo = schedule.rounds[round].*way;
+  for (Index round = 0; round < std::min(std::ssize(timetable.rounds), points); ++round) {
+    Cargo &cargo = timetable.rounds[round].*way;
     const Index offset = cargo.bytes;
     const std::size_t first_load = cargo.loads.size();
-    for (Interval rest = portion(points, std::ssize(schedule.rounds), round); !rest.empty();) {
+    for (Interval rest = portion(points, std::ssize(timetable.rounds), round); !rest.empty();) {
       const Index size = volume(dims, *box);
       const Interval taken = {rest.begin - before, std::min(rest.end - before, size)};
       for_each_piece(dims, *box, taken, [&](const Box &piece, Index) {
         cargo.loads.push_back(
-            {piece, cargo.bytes, volume(dims, piece) * bytes_of(schedule.element)});
+            {piece, cargo.bytes, volume(dims, piece) * bytes_of(timetable.element)});
         cargo.bytes += cargo.loads.back().bytes;
       });
       rest.begin += taken.size();
@@ -43,8 +43,8 @@ void deal(Schedule &schedule, Cargo Round::*way, const Trade &trade, int step) {
 
 } // namespace
 
-Schedule make_schedule(const RedistributionPlan &plan, int rank, int ranks, Index rounds) {
-  Schedule schedule{plan.dims, plan.element, std::vector<Round>(rounds)};
+Timetable make_timetable(const RedistributionPlan &plan, int rank, int ranks, Index rounds) {
+  Timetable timetable{plan.dims, plan.element, std::vector<Round>(rounds)};
   for (const bool out : {true, false}) {
     std::vector<std::pair<int, const Trade *>> steps;
     for (const Trade &trade : out ? plan.sends : plan.receives)
@@ -53,9 +53,9 @@ Schedule make_schedule(const RedistributionPlan &plan, int rank, int ranks, Inde
             out ? step_of(rank, trade.rank, ranks) : step_of(trade.rank, rank, ranks), &trade);
     std::ranges::sort(steps);
     for (const auto &[step, trade] : steps)
-      deal(schedule, out ? &Round::out : &Round::in, *trade, step);
+      deal(timetable, out ? &Round::out : &Round::in, *trade, step);
   }
-  return schedule;
+  return timetable;
 }
 
 } // namespace fusion
