@@ -30,7 +30,9 @@ dependencies:
   - pkg-config
   - ccache
   - python=3.11
-  - gtest
+  # antlr-cpp-runtime overwrites their headers and CMake files with those of this release.
+  - gtest=1.11
+  - gmock=1.11
   - clang-tools=22
   - shellcheck
   - time

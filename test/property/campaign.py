@@ -33,6 +33,8 @@ def main():
         except Unfit:
             hypothesis.reject()
         outcomes["failed" if fault else "passed"] += 1
+        if outcomes.total() % 25 == 0:
+            print(f"{outcomes.total()} of {args.count} tried", flush=True)
         if fault:
             path = (
                 args.keep / f"{fault.kind}-{hashlib.sha256(case.text.encode()).hexdigest()[:8]}.fus"

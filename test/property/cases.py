@@ -15,5 +15,5 @@ def for_cases(seed, count):
         derandomize=False,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    given = hypothesis.given(case=stencil_cases())
+    given = hypothesis.given(case=stencil_cases(seed))
     return lambda check: hypothesis.seed(seed)(settings(given(check)))

@@ -1,6 +1,7 @@
 """Whole random specs, with the ways in which to run them."""
 
 from dataclasses import replace
+from random import Random
 from typing import NamedTuple
 
 from hypothesis import strategies
@@ -208,7 +209,8 @@ def write_case(random):
     return Case("\n".join(lines) + "\n", options, _runs(scope))
 
 
-def stencil_cases():
+def stencil_cases(family):
+    """Hypothesis starts every search with the same choices, so each `family` has other specs."""
     # Hypothesis only seeds the choices. Its own favour small, similar specs, and each one costs a
     # C++ build; `shrink.py` makes a failure small afterwards.
-    return strategies.randoms(use_true_random=True).map(write_case)
+    return strategies.integers().map(lambda number: write_case(Random(f"{family} {number}")))
