@@ -4,7 +4,7 @@
 #include "core/strided.h"
 #include "core/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion {
 namespace {

@@ -4,11 +4,9 @@
 #include "core/params.h"
 #include "core/text.h"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <numeric>
 
 namespace fusion {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <memory>
 #include <sys/mman.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #include "core/run.h"
 
 #include <cstdio>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <cstdlib>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <memory>
 #include <utf8proc.h>
 

@@ -6,7 +6,7 @@
 
 #include <cmath>
 #include <filesystem>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hdf5_hl.h>
 
 namespace fusion {

@@ -2,7 +2,7 @@
 
 #include "core/strided.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cerrno>
 #include <cstring>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fstream>
 
 #define TOML_HEADER_ONLY 1

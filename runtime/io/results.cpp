@@ -1,7 +1,7 @@
 #include "io/results.h"
 
 #include <filesystem>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion {
 namespace {

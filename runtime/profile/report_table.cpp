@@ -2,7 +2,7 @@
 #include "profile/report.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion {
 namespace {

@@ -5,7 +5,7 @@
 int main(int argc, char **argv) {
   fusion::hdf5::start();
   const fusion::Job job(argc, argv);
-  GTEST_FLAG_SET(brief, true);
+  testing::GTEST_FLAG(brief) = true;
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
 }

@@ -6,7 +6,7 @@
 #include "core/strided.h"
 
 #include <filesystem>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 namespace fusion {
