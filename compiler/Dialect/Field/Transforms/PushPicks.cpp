@@ -18,7 +18,11 @@ bool commutes(Operation *op, ArrayAttr axes) {
   // A shift along a picked axis may reach a ghost point, where a pick would clamp.
   if (auto shift = dyn_cast_or_null<ShiftOp>(op))
     return !llvm::is_contained(axes, shift.getAxisAttr());
-  return isa_and_nonnull<MapOp, BroadcastOp, ReduceOp>(op);
+  // A pick further on may name an axis that is reduced here, and the reduction needs all of it.
+  if (auto reduce = dyn_cast_or_null<ReduceOp>(op))
+    return llvm::none_of(reduce.getAxes(),
+                         [&](Attribute axis) { return llvm::is_contained(axes, axis); });
+  return isa_and_nonnull<MapOp, BroadcastOp>(op);
 }
 
 Value slice(PickOp pick, Slices &slices) {
