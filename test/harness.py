@@ -12,6 +12,7 @@ import h5py
 import numpy as np
 
 from fusionc import toolchain
+from fusionc.launch import QUIET
 from fusref.compare import compare_directories
 from fusref.program import Program
 
@@ -74,9 +75,9 @@ def compile_spec(spec, program, *options):
 
 def launch(program, *arguments, ranks=1, threads=1, cwd=None, env=None):
     """Starts a compiled program as a user would: directly, or under mpirun."""
-    mpirun = [toolchain.chosen().launcher(), "--quiet", "--oversubscribe", "--bind-to", "none"]
+    mpirun = [toolchain.chosen().launcher(), "--oversubscribe", "--bind-to", "none"]
     command = [*mpirun, "-n", ranks, program] if ranks > 1 else [program]
-    env = {"OMP_NUM_THREADS": str(threads)} | (env or {})
+    env = QUIET | {"OMP_NUM_THREADS": str(threads)} | (env or {})
     return execute(*command, *arguments, cwd=cwd, env=env)
 
 
