@@ -7,7 +7,7 @@
 
 #include <charconv>
 #include <cstdlib>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "comm/packing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion {
 namespace {
