@@ -56,7 +56,7 @@ public:
                   field::TextOp, field::SameTextOp, field::ListOp, field::ListCountOp,
                   field::ListItemOp, field::PropertyOp, BufferOp, SwapOp, GetOp, SetOp, PoisonOp,
                   CountOp, CountWhereOp, InterpolateOp, SweepOp, HaloOp, SliceOp, GatherOp, ScanOp,
-                  ClearOp, CombineOp, TabulateOp, ReadFileOp, OpenTableOp, RecordOp>(
+                  ClearOp, CombineOp, TabulateOp, ReadFileOp, OpenTableOp, RecordOp, TransformOp, MultiplierOp, RedistributeOp, AwaitOp>(
                 [&](auto known) { return lower(known); })
             .Default(std::nullopt);
     if (!result || isa<BufferOp>(op))
@@ -200,21 +200,38 @@ private:
                    {operand(op, 0), Argument::braces(op.getPositions())});
   }
 
+  /// Moves a stage's closure out, to the builder's place.
+  Argument launch(StageOp stage) {
+    Operation *closure = &stage.getBody()->front();
+    closure->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+    return Argument::braces({Value(closure->getResult(0)), Argument::braces(stage.getBounds())});
+  }
+
+  Value tell(Value plan, const Twine &method, ArrayRef<Argument> arguments = {}) {
+    return rt::createMethodCall(b, b.getLoc(), nullptr, plan, method, arguments);
+  }
+
   Value lower(SweepOp op) {
     Value plan = setUp.declareSweep(op);
     Arguments launches;
-    for (StageOp stage : op.getStages()) {
-      Operation *closure = &stage.getBody()->front();
-      closure->moveBefore(op);
-      launches.push_back(
-          Argument::braces({Value(closure->getResult(0)), Argument::braces(stage.getBounds())}));
-    }
-    return rt::createMethodCall(b, b.getLoc(), nullptr, plan, "run", {Argument::braces(launches)});
+    for (StageOp stage : op.getStages())
+      launches.push_back(launch(stage));
+    return tell(plan, "run", {Argument::braces(launches)});
   }
 
+  Value lower(TransformOp op) {
+    return tell(setUp.declareTransform(op), "run", {launch(op.getLoad()), launch(op.getStore())});
+  }
+
+  Value lower(MultiplierOp op) {
+    auto filter = cast<TransformOp>(*llvm::find_if(op.getSlab().getUsers(), llvm::IsaPred<TransformOp>));
+    return tell(setUp.declareTransform(filter), "set_multiplier", {launch(op.getStage())});
+  }
+
+  Value lower(RedistributeOp op) { return tell(setUp.declareRedistribution(op), "run"); }
+
   Value lower(HaloOp op) {
-    return rt::createMethodCall(b, b.getLoc(), nullptr, setUp.declareHalo(op), "fill",
-                                {op.getBuffer(), addressesOf(op.getGivens())});
+    return tell(setUp.declareHalo(op), "fill", {op.getBuffer(), addressesOf(op.getGivens())});
   }
 
   Value lower(SliceOp op) {
@@ -236,11 +253,11 @@ private:
   }
 
   Value lower(CombineOp op) {
-    Dim first{cast<StringAttr>(op.getAxes()[0])};
-    return ask(nullptr, "combine",
-               {op.getBuffer(), enumerator("Combiner", op.getCombiner()), axes.layout(first, op),
-                setUp.axisNumbers(op.getAxes()), site()});
+    Value plan = reductions[op.getBuffers()[0]] = setUp.declareReduction(op);
+    return tell(plan, op.getDeferred() ? "start" : "run");
   }
+
+  Value lower(AwaitOp op) { return tell(reductions.at(op.getBuffers()[0]), "finish"); }
 
   Value lower(TabulateOp op) {
     return ask(nullptr, "tabulate", {op.getBuffer(), enumerator("Profile", op.getProfile())});
@@ -267,11 +284,12 @@ private:
   const Axes &axes;
   ImplicitLocOpBuilder b;
   DenseMap<StringAttr, Value> variables;
+  DenseMap<Value, Value> reductions; ///< By their first buffer.
 };
 
 bool needsLowering(Operation *op) {
   return isa<field::FieldDialect, DistDialect>(op->getDialect()) &&
-         !isa<field::DeclarationsOp>(op) && !isa<ModuleOp, SweepOp>(op->getParentOp());
+         !isa<field::DeclarationsOp>(op) && !isa<ModuleOp, SweepOp, TransformOp, MultiplierOp>(op->getParentOp());
 }
 
 /// What is left once every statement is a call: the declarations' shell, symbols and signatures.

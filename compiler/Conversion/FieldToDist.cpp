@@ -1,5 +1,5 @@
 #include "Conversion/Passes.h"
-#include "Conversion/StageBuilder.h"
+#include "Conversion/TransformBuilder.h"
 
 namespace fusion {
 
@@ -63,7 +63,7 @@ public:
   void lower(Operation *op) {
     llvm::TypeSwitch<Operation *>(op)
         .Case<field::LoadOp, field::BoundaryOp, field::ProfileOp, field::PickOp, field::ReadAtOp,
-              field::ReadOp, field::CumsumOp, field::ReduceOp, field::StoreOp, field::RecordOp>(
+              field::ReadOp, field::CumsumOp, field::ReduceOp, field::StoreOp, field::RecordOp, field::FftOp, field::IfftOp, field::FilterOp>(
             [&](auto known) { lowerOp(known); });
     if (op->hasAttr(storedAttrName)) {
       Value value = op->getResult(0);
@@ -244,8 +244,23 @@ private:
     StageBuilder stage(reduce, dims, holdings, axes);
     AccumulateOp::create(stage.builder, loc, reduce.getCombiner(), buffer,
                          stage.here(reduce.getInput()));
-    CombineOp::create(builder, loc, reduce.getCombiner(), buffer, reduce.getAxes());
+    CombineOp::create(builder, loc, buffer,
+                      builder.getStrArrayAttr(stringifyCombiner(reduce.getCombiner())),
+                      reduce.getAxes(), false);
     bind(reduce, buffer);
+  }
+
+  void lowerOp(field::FftOp fft) { lowerTransform(fft, fft.getInput()); }
+  void lowerOp(field::IfftOp ifft) { lowerTransform(ifft, ifft.getInput()); }
+
+  void lowerOp(field::FilterOp filter) {
+    // A multiplier may have axes that the input lacks.
+    bool widens = field::dimsOf(filter.getInput()) != field::dimsOf(filter);
+    lowerTransform(filter, widens ? filter.getResult() : filter.getInput());
+  }
+
+  void lowerTransform(Operation *op, Value model) {
+    bind(op, buildTransform(op, order.of(model, holdings), nameOf(op), holdings, axes));
   }
 
   void lowerOp(field::StoreOp store) {

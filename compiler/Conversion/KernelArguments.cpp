@@ -17,6 +17,13 @@ Value KernelArguments::add(Value actual, const Twine &name) {
   return kernel.front().addArgument(actual.getType(), rt::named(name, loc));
 }
 
+Value KernelArguments::arrayOf(Value buffer) {
+  if (bufferOf(buffer).getStorage() != Storage::slab)
+    return buffer;
+  return rt::createPureCall(caller, loc, caller.getType<rt::ObjectType>("const Array &"), "slab_of",
+                            {tile});
+}
+
 Value KernelArguments::bound(unsigned dim, unsigned side) {
   StringRef end = side == 0 ? "begin" : "end";
   return add(rt::createPureCall(caller, loc, caller.getI64Type(), end + "_of", {tile, dim}),
@@ -30,7 +37,7 @@ Value KernelArguments::pointer(Value buffer) {
   Type element = cast<BufferType>(buffer.getType()).getElement();
   bool written = llvm::is_contained(outputsOf(stage), buffer);
   bool partial = written && storedDims(buffer).empty();
-  rt::Arguments arguments = {buffer};
+  rt::Arguments arguments = {arrayOf(buffer)};
   if (partial)
     arguments.emplace_back(tile);
   Value origin = rt::createPureCall(
@@ -43,7 +50,7 @@ Value KernelArguments::stride(Value buffer, unsigned dim) {
   Value &known = strides[{buffer, dim}];
   if (!known)
     known =
-        add(rt::createPureCall(caller, loc, caller.getI64Type(), "stride_of", {buffer, dim}),
+        add(rt::createPureCall(caller, loc, caller.getI64Type(), "stride_of", {arrayOf(buffer), dim}),
             bufferOf(buffer).getName() + "_" + storedDims(buffer)[dim].axis.getValue() + "_stride");
   return known;
 }

@@ -42,12 +42,17 @@ void addStages(OpPassManager &pm, const Options &options) {
   pm.addPass(createFieldToDist());
   // Stages are compared by the identity of their bounds, and reads by that of their views.
   pm.addPass(createCSEPass());
+  pm.addPass(dist::createChooseLayouts());
+  // A copy in another layout is a reader too, whose needs pass on to the original.
+  pm.addPass(dist::createInsertRedistributions());
   // Each temporary still has a stage of its own, whose points are those that its readers need.
   pm.addPass(dist::createInferExtents());
   if (options.optimize) {
     pm.addPass(dist::createNarrowTemporaries());
     pm.addPass(dist::createMergeStages());
     pm.addPass(createCSEPass());
+    // Merging may have left a transform's result with just one reader.
+    pm.addPass(dist::createFuseTransforms());
   }
 }
 
@@ -63,6 +68,8 @@ void addSchedule(OpPassManager &pm, const Options &options) {
   pm.addPass(dist::createSkewSweeps());
   if (options.lanes() > 1)
     pm.addPass(dist::createMarkStreams());
+  if (options.optimize)
+    pm.addPass(dist::createOverlapReductions());
   if (options.debug)
     pm.addPass(dist::createPoisonHalos());
   // Every use of every buffer is now in place.

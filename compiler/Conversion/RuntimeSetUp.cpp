@@ -1,5 +1,7 @@
 #include "Conversion/RuntimeSetUp.h"
 
+#include "Dialect/Dist/Inlining.h"
+
 namespace fusion {
 
 using namespace dist;
@@ -13,6 +15,8 @@ static StringRef elementName(Type element) {
     return "real";
   return element.isInteger(1) ? "boolean" : "integer";
 }
+
+static Argument elementWord(Type element) { return Argument::word("Element::" + elementName(element)); }
 
 Argument pointsWord(bool half) { return Argument::word(half ? "Points::half" : "Points::whole"); }
 
@@ -39,6 +43,7 @@ RuntimeSetUp::RuntimeSetUp(ModuleOp module, func::FuncOp function)
     declareArray(buffer);
   declareOutputs(module);
   call(once, loc, nullptr, "allocate", {});
+  allocation = &*std::prev(once.getInsertionPoint());
   // Halos and sweeps are declared before this mark, as the statements after it are lowered.
   once.setInsertionPoint(createIndexConstant(once, loc, 0).getDefiningOp());
 }
@@ -58,22 +63,22 @@ Argument RuntimeSetUp::axisNumbers(ArrayAttr names) const {
 }
 
 Value RuntimeSetUp::declareArray(BufferOp buffer) {
-  if (Value known = arrays.lookup(buffer))
-    return known;
+  if (arrays.contains(buffer) || buffer.getStorage() == Storage::slab)
+    return arrays.lookup(buffer);
   Arguments dims;
   ArrayRef<int64_t> margins = *buffer.getMargins();
   for (auto [position, dim] : llvm::enumerate(storedDims(buffer)))
     dims.push_back(Argument::braces({axes.number(dim.axis), pointsWord(dim.points == Points::Half),
                                      margins[2 * position], margins[2 * position + 1],
                                      llvm::is_contained(buffer.getUnsplit(), dim.axis)}));
-  Argument lifetime = Argument::word("forever");
+  Argument lifetime = Argument::word(buffer.getConstant() ? "constant" : "forever");
   if (std::optional<ArrayRef<int64_t>> span = buffer.getLifetime())
     lifetime = Argument::braces(Arguments{span->front(), span->back()});
   OpBuilder builder = builderFor(buffer);
   Value array = call(builder, rt::named(buffer.getName(), buffer.getLoc()),
                      builder.getType<rt::ObjectType>("Array &"), "declare_array",
                      {buffer.getName(),
-                      Argument::word("Element::" + elementName(buffer.getType().getElement())),
+                      elementWord(buffer.getType().getElement()),
                       axes.layout(storedDims(buffer), buffer), Argument::braces(dims), lifetime});
   if (buffer->getParentOfType<field::DeclarationsOp>())
     call(builder, buffer.getLoc(), nullptr, "allocate", {});
@@ -160,6 +165,70 @@ Value RuntimeSetUp::declareSweep(SweepOp sweep) {
       addHalo(builder, plan, cast<HaloOp>(op));
   }
   return plan;
+}
+
+Value RuntimeSetUp::declareEarly(Operation *op, StringRef type, ArrayRef<Argument> arguments) {
+  Arguments all = {context};
+  llvm::append_range(all, arguments);
+  all.emplace_back(loopBetween(allocation, op) != nullptr);
+  all.push_back(Argument::site(op->getLoc()));
+  OpBuilder builder(allocation);
+  return rt::createCall(builder, rt::named(type.lower(), op->getLoc()),
+                        builder.getType<rt::ObjectType>((type + " &").str()),
+                        "declare_" + type.lower(), all);
+}
+
+Value RuntimeSetUp::declareTransform(TransformOp transform) {
+  Value &known = transforms[transform];
+  if (known)
+    return known;
+  StageOp load = transform.getLoad(), store = transform.getStore();
+  BufferType multiplier = transform.getMultiplier() ? transform.getMultiplier().getType() : nullptr;
+  Arguments dims;
+  for (Dim dim : (transform.getKind() == TransformKind::inverse ? store : load).getDims()) {
+    size_t place = llvm::find(transform.getAxes(), dim.axis) - transform.getAxes().begin();
+    bool batch = place == transform.getAxes().size();
+    dims.push_back(Argument::braces(
+        {axes.number(dim.axis), pointsWord(dim.points == Points::Half),
+         batch ? -1 : axes.number(cast<StringAttr>(transform.getModes()[place])),
+         multiplier && (!batch || field::pointsAlong(multiplier.getDims(), dim.axis))}));
+  }
+  Argument shape = Argument::braces(
+      {Argument::word("TransformKind::" + stringifyTransformKind(transform.getKind())),
+       Argument::braces(dims), elementWord(transform.getInput()),
+       elementWord(multiplier ? multiplier.getElement() : transform.getInput()),
+       elementWord(transform.getOutput()), axes.layout(load.getDims(), load),
+       axes.layout(store.getDims(), store)});
+  known = declareEarly(transform, "Transform", {transform.getLabel(), shape});
+  if (transform->getParentOfType<field::DeclarationsOp>()) {
+    // In place, which is before its multiplier if it has one.
+    Operation *first = transform.getMultiplier() ? transform.getMultiplier().getDefiningOp() : transform;
+    known.getDefiningOp()->moveBefore(first);
+    OpBuilder builder(first);
+    call(builder, transform.getLoc(), nullptr, "allocate", {});
+  }
+  return known;
+}
+
+Value RuntimeSetUp::declareRedistribution(RedistributeOp move) {
+  bool margins = bufferOf(move.getTarget()).getStorage() == Storage::computed;
+  return declareEarly(move, "Redistribution",
+                      {move.getTarget(), move.getSource(),
+                       Argument::word(margins ? "Reach::window" : "Reach::owned")});
+}
+
+Value RuntimeSetUp::declareReduction(CombineOp combine) {
+  Arguments items;
+  for (auto [buffer, combiner] :
+       llvm::zip(combine.getBuffers(), combine.getCombiners().getAsValueRange<StringAttr>()))
+    items.push_back(
+        Argument::braces({Argument::address(buffer), Argument::word("Combiner::" + combiner)}));
+  Dim first{cast<StringAttr>(combine.getAxes()[0])};
+  OpBuilder builder = builderFor(combine);
+  return rt::createCall(builder, rt::named("reduction", combine.getLoc()),
+                        builder.getType<rt::ObjectType>("Reduction &"), "declare_reduction",
+                        {context, Argument::braces(items), axes.layout(first, combine),
+                         axisNumbers(combine.getAxes()), Argument::site(combine.getLoc())});
 }
 
 } // namespace fusion

@@ -16,6 +16,9 @@ public:
   Value declareArray(dist::BufferOp buffer);
   Value declareHalo(dist::HaloOp halo);
   Value declareSweep(dist::SweepOp sweep);
+  Value declareTransform(dist::TransformOp transform);
+  Value declareRedistribution(dist::RedistributeOp move);
+  Value declareReduction(dist::CombineOp combine);
 
   /// Calls a method of the context.
   Value call(OpBuilder &builder, Location loc, Type result, const Twine &method,
@@ -32,12 +35,16 @@ public:
 
 private:
   OpBuilder builderFor(Operation *op) const;
+  /// Declares something that the runtime must know of when it splits the layouts.
+  Value declareEarly(Operation *op, StringRef type, ArrayRef<rt::Argument> arguments);
   void declareOutputs(ModuleOp module);
   void addStage(OpBuilder &builder, Value plan, dist::StageOp stage) const;
   void addHalo(OpBuilder &builder, Value plan, dist::HaloOp halo);
 
   OpBuilder once;
   Value schedule;
+  Operation *allocation = nullptr;
+  DenseMap<Operation *, Value> transforms;
 };
 
 rt::Argument pointsWord(bool half);

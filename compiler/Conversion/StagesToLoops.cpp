@@ -146,7 +146,7 @@ private:
     }
     if (stored.empty())
       address.index = constant(0);
-    else if (checkBounds)
+    else if (checkBounds && bufferOf(buffer).getStorage() != Storage::slab)
       rt::createCall(b, b.getLoc(), nullptr, "check_bounds",
                      {arguments.captured(buffer), rt::Argument::braces(indices),
                       rt::Argument::site(b.getLoc())});
@@ -228,10 +228,8 @@ struct StagesToLoops : impl::StagesToLoopsBase<StagesToLoops> {
 
   void runOnOperation() override {
     SmallVector<StageOp> stages;
-    getOperation().walk([&](SweepOp sweep) {
-      summarise(sweep);
-      llvm::append_range(stages, sweep.getStages());
-    });
+    getOperation().walk(summarise);
+    getOperation().walk([&](StageOp stage) { stages.push_back(stage); });
     for (auto [number, stage] : llvm::enumerate(stages)) {
       OpBuilder builder(stage->getParentOfType<func::FuncOp>());
       auto kernel =

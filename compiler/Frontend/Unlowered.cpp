@@ -7,10 +7,8 @@ namespace fusion::frontend {
 /// The user's word for an op that is not lowered; else an empty string.
 static std::string featureOf(Operation *op) {
   using namespace field;
-  if (isa<FftOp, IfftOp, InterpOp, SolveOp>(op))
+  if (isa<InterpOp, SolveOp>(op))
     return quote(op->getName().stripDialect());
-  if (isa<FilterOp>(op))
-    return "a filter";
   auto axis = dyn_cast<AxisOp>(op);
   return axis && axis.getKind() == AxisKind::linked ? "a 'linked' axis" : "";
 }

@@ -16,7 +16,7 @@ field.state @flux field : !half order ["x"]
 // CHECK-NEXT: dist.write %[[FLUX]] = %[[STEP]]
 // CHECK:      dist.clear max %[[TOTAL]]
 // CHECK:      dist.accumulate max %[[TOTAL]]
-// CHECK:      dist.combine max %[[TOTAL]] ["x"]
+// CHECK:      dist.combine ["max"] %[[TOTAL]] ["x"]
 // CHECK:      %[[MOST:.*]] = dist.get %[[TOTAL]]
 // CHECK:      field.print %[[MOST]]
 func.func @fusion.simulate() {

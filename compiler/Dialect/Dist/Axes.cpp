@@ -22,24 +22,57 @@ ArrayAttr pack(MLIRContext *context, ArrayRef<Extent> extents) {
 }
 
 Axes::Axes(ModuleOp module) {
-  auto layouts = llvm::to_vector(module.getOps<field::DecomposeOp>());
+  for (auto decompose : module.getOps<field::DecomposeOp>())
+    layouts.push_back(decompose.getAxes());
   int64_t number = 0;
   for (auto axis : module.getOps<field::AxisOp>()) {
     auto layout = axis->getAttrOfType<IntegerAttr>(layoutAttrName);
-    StringAttr name = axis.getSymNameAttr();
-    bool splits = layout && llvm::is_contained(layouts[layout.getInt()].getAxes(), name);
-    entries[name] = {axis, number++, layout ? layout.getInt() : replicated, splits};
+    auto choices = axis->getAttrOfType<DenseI64ArrayAttr>(choicesAttrName);
+    entries[axis.getSymNameAttr()] = {axis, number++, layout ? layout.getInt() : replicated,
+                                      choices ? choices.asArrayRef() : ArrayRef<int64_t>()};
   }
+}
+
+IntegerAttr chosenLayout(Operation *op) {
+  if (auto sweep = dyn_cast<SweepOp>(op))
+    op = sweep.getFirstStage();
+  else if (auto stage = op->getParentOfType<StageOp>())
+    op = stage;
+  return op->getAttrOfType<IntegerAttr>(layoutAttrName);
+}
+
+void copyLayout(Operation *from, Operation *to) {
+  if (IntegerAttr layout = chosenLayout(from))
+    to->setAttr(layoutAttrName, layout);
 }
 
 int64_t Axes::layout(ArrayRef<Dim> dims, Operation *user) const {
   if (dims.empty() || user->getParentOfType<field::DeclarationsOp>())
     return replicated;
-  return entries.at(dims.front().axis).layout;
+  IntegerAttr chosen = chosenLayout(user);
+  return chosen ? chosen.getInt() : entries.at(dims.front().axis).layout;
 }
 
 bool Axes::maySplit(StringAttr axis, Operation *user) const {
-  return entries.at(axis).splits && !user->getParentOfType<field::DeclarationsOp>();
+  auto splits = [&](int64_t number) { return llvm::is_contained(layouts[number], axis); };
+  int64_t own = layout(Dim{axis}, user);
+  return own != replicated &&
+         (splits(own) || (!chosenLayout(user) && llvm::any_of(choices(axis), splits)));
+}
+
+StringAttr Axes::base(StringAttr axis) const {
+  field::AxisKind kind = op(axis).getKind();
+  bool modes = kind == field::AxisKind::modes || kind == field::AxisKind::half_modes;
+  return modes ? op(axis).getPartnerAttr() : axis;
+}
+
+bool Axes::isForeign(ArrayAttr layout, ArrayRef<Dim> dims) const {
+  return llvm::any_of(layout.getAsRange<StringAttr>(), [&](StringAttr split) {
+    return !field::pointsAlong(dims, split) && llvm::any_of(dims, [&](Dim dim) {
+      return base(dim.axis) == base(split) && !isHidden(dim.axis) &&
+             !llvm::is_contained(layout, dim.axis);
+    });
+  });
 }
 
 int64_t Axes::phase(Dim dim) const {

@@ -89,7 +89,7 @@ Value createBuffer(OpBuilder &builder, Location loc, const Twine &name, Storage 
                    Type element, ArrayRef<Dim> dims) {
   ArrayAttr none = builder.getArrayAttr({});
   return BufferOp::create(builder, loc, BufferType::get(builder.getContext(), element, dims),
-                          name.str(), storage, none, none, nullptr, nullptr, nullptr);
+                          name.str(), storage, none, none, nullptr, nullptr, nullptr, nullptr);
 }
 
 StageOp createStage(OpBuilder &builder, Location loc, ArrayRef<Dim> dims, ArrayAttr extents) {

@@ -10,8 +10,13 @@ class Dist_Enum<string name, string summary, list<string> cases>
 }
 
 // A `state` lasts for the whole run. The others are written once. A `computed` buffer is computed
-// in its margins too; those of a `state` or an `exchanged` buffer are filled by `dist.halo`.
-def Dist_Storage : Dist_Enum<"Storage", "kind of buffer", ["state", "exchanged", "computed"]>;
+// in its margins too; those of a `state` or an `exchanged` buffer are filled by `dist.halo`. A
+// `slab` has no memory of its own: it is what a transform shows its stages, a piece at a time.
+def Dist_Storage
+    : Dist_Enum<"Storage", "kind of buffer", ["state", "exchanged", "computed", "slab"]>;
+
+def Dist_TransformKind
+    : Dist_Enum<"TransformKind", "kind of transform", ["forward", "inverse", "filter"]>;
 
 // What bounds leave out: only Dirichlet `walls`, only a `rim` along the ends, or `any` points.
 def Dist_Exclusion : Dist_Enum<"Exclusion", "what bounds leave out", ["walls", "rim", "any"]>;

@@ -17,14 +17,16 @@ def Dist_BufferOp : Dist_Op<"buffer"> {
   let summary = "An array's memory, split over the ranks by the layout of its axes";
   let description = [{
     Every rank holds all of the `unsplit` axes. `infer-extents` sets the `extents` on which a
-    `computed` buffer is needed, and `plan-buffers` sets `margins` and `lifetime`.
+    `computed` buffer is needed, and `plan-buffers` sets `margins` and `lifetime`, or marks it
+    `constant`. Buffers with the same `group` are one array in several layouts, and may share memory.
   }];
   let arguments = (ins StrAttr:$name, Dist_Storage:$storage,
                        DefaultValuedAttr<Field_Rules, "{}">:$rules,
                        DefaultValuedAttr<StrArrayAttr, "{}">:$unsplit,
                        OptionalAttr<Dist_Extents>:$extents,
                        OptionalAttr<DenseI64ArrayAttr>:$margins,
-                       OptionalAttr<DenseI64ArrayAttr>:$lifetime);
+                       OptionalAttr<DenseI64ArrayAttr>:$lifetime, OptionalAttr<I64Attr>:$group,
+                       UnitAttr:$constant);
   let results = (outs Res<Dist_BufferType, "the buffer", [MemAlloc]>:$result);
   let assemblyFormat = "$name $storage attr-dict `:` qualified(type($result))";
   let hasVerifier = 1;
@@ -194,6 +196,42 @@ def Dist_SweepOp : Dist_Op<"sweep", [SingleBlock, NoTerminator, RecursiveMemoryE
   let hasVerifier = 1;
 }
 
+//===- Transforms -------------------------------------------------------------------------------===//
+
+def Dist_TransformOp : Dist_Op<"transform", [SingleBlock, NoTerminator, RecursiveMemoryEffects]> {
+  let summary = "A Fourier transform or filter, between the stages that feed it and take its result";
+  let description = [{
+    The first stage writes the input to a slab, and the second reads the result from another. They
+    have the same order of axes, in which the `modes` replace the periodic `axes` on the spectral
+    side. The runtime interleaves the two, finishing the first at each point of the other axes before
+    it starts the second there.
+  }];
+  let arguments = (ins Dist_TransformKind:$kind, StrAttr:$label, StrArrayAttr:$axes,
+                       StrArrayAttr:$modes, TypeAttr:$input, TypeAttr:$output,
+                       Optional<Dist_BufferType>:$multiplier);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $kind $label $axes $modes `(` $input `->` $output `)`
+    (`by` $multiplier^ `:` qualified(type($multiplier)))? attr-dict-with-keyword $region
+  }];
+  let extraClassDeclaration = [{
+    StageOp getLoad() { return llvm::cast<StageOp>(getBody()->front()); }
+    StageOp getStore() { return llvm::cast<StageOp>(getBody()->back()); }
+  }];
+  let hasVerifier = 1;
+}
+
+def Dist_MultiplierOp : Dist_Op<"multiplier", [SingleBlock, NoTerminator, RecursiveMemoryEffects]> {
+  let summary = "Gives a filter its multiplier, from a stage that writes the filter's slab";
+  let arguments = (ins Dist_BufferType:$slab);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$slab `:` qualified(type($slab)) attr-dict-with-keyword $region";
+  let extraClassDeclaration = [{
+    StageOp getStage() { return llvm::cast<StageOp>(getBody()->front()); }
+  }];
+  let hasVerifier = 1;
+}
+
 //===- Communication ----------------------------------------------------------------------------===//
 
 def Dist_HaloOp : Dist_Op<"halo"> {
@@ -230,6 +268,12 @@ def Dist_GatherOp : Dist_Op<"gather", [SameTypeOperands]> {
   let assemblyFormat = "$target `=` $source attr-dict `:` qualified(type($target))";
 }
 
+def Dist_RedistributeOp : Dist_Op<"redistribute", [SameTypeOperands]> {
+  let summary = "Brings an array's copy in another layout up to date";
+  let arguments = (ins Dist_Target:$target, Dist_Source:$source);
+  let assemblyFormat = "$target `=` $source attr-dict `:` qualified(type($target))";
+}
+
 def Dist_ScanOp : Dist_Op<"scan"> {
   let summary = "Replaces a buffer by its running sum along an axis";
   let arguments = (ins Dist_Updated:$buffer, StrAttr:$axis);
@@ -243,9 +287,21 @@ def Dist_ClearOp : Dist_Op<"clear"> {
 }
 
 def Dist_CombineOp : Dist_Op<"combine"> {
-  let summary = "Ends a reduction: combines the parts of the threads and ranks along some axes";
-  let arguments = (ins Field_Combiner:$combiner, Dist_Updated:$buffer, StrArrayAttr:$axes);
-  let assemblyFormat = "$combiner $buffer $axes attr-dict `:` qualified(type($buffer))";
+  let summary = "Ends reductions: combines the parts of the threads and ranks along some axes";
+  let description = [{
+    Each buffer has one of the `combiners`. If it is `deferred`, it is complete only after the
+    `dist.await` of the same buffers.
+  }];
+  let arguments = (ins Arg<Variadic<Dist_BufferType>, "the parts", [MemRead, MemWrite]>:$buffers,
+                       StrArrayAttr:$combiners, StrArrayAttr:$axes, UnitAttr:$deferred);
+  let assemblyFormat = "$combiners $buffers $axes attr-dict `:` type($buffers)";
+  let hasVerifier = 1;
+}
+
+def Dist_AwaitOp : Dist_Op<"await"> {
+  let summary = "Waits for a deferred `dist.combine`";
+  let arguments = (ins Arg<Variadic<Dist_BufferType>, "the results", [MemRead, MemWrite]>:$buffers);
+  let assemblyFormat = "$buffers attr-dict `:` type($buffers)";
 }
 
 //===- Sources and files ------------------------------------------------------------------------===//

@@ -9,9 +9,11 @@ const char world = 0;
 /// How many stages in a row may fail to join before a run is closed; it bounds compile time.
 constexpr int patience = 24;
 
-bool isBarrier(Operation *op) {
-  return op->hasTrait<OpTrait::IsTerminator>() ||
-         isa<field::BreakUnlessOp, field::ProgressOp, field::DefineAxisOp, field::LoopOp>(op);
+/// The copies of an array count as one, since they may share memory.
+const void *resourceOf(Value value) {
+  auto buffer = value.getDefiningOp<BufferOp>();
+  return buffer && buffer.getGroup() ? buffer.getGroupAttr().getAsOpaquePointer()
+                                     : value.getAsOpaquePointer();
 }
 
 bool overlap(const DenseSet<const void *> &left, const DenseSet<const void *> &right) {
@@ -54,18 +56,29 @@ SmallVector<StageOp> gatherFrom(StageOp seed,
 
 } // namespace
 
+bool isBarrier(Operation *op) {
+  return op->hasTrait<OpTrait::IsTerminator>() ||
+         isa<field::BreakUnlessOp, field::ProgressOp, field::DefineAxisOp, field::LoopOp>(op);
+}
+
+bool Effects::writes(Value buffer) const { return written.contains(resourceOf(buffer)); }
+
+bool Effects::touches(Value buffer) const {
+  return writes(buffer) || read.contains(resourceOf(buffer));
+}
+
 void Effects::add(Operation *op) {
   for (Value result : op->getResults())
-    written.insert(result.getAsOpaquePointer());
+    written.insert(resourceOf(result));
   op->walk([&](Operation *inner) {
     for (Value operand : inner->getOperands()) {
       if (!op->isAncestor(operand.getParentBlock()->getParentOp()))
-        read.insert(operand.getAsOpaquePointer());
+        read.insert(resourceOf(operand));
       if (auto view = operand.getDefiningOp<ViewOp>())
         for (Value behind : view->getOperands())
-          read.insert(behind.getAsOpaquePointer());
+          read.insert(resourceOf(behind));
       if (isa<BufferType>(operand.getType()) && hasEffect<MemoryEffects::Write>(inner, operand))
-        written.insert(operand.getAsOpaquePointer());
+        written.insert(resourceOf(operand));
     }
     if (auto load = dyn_cast<field::LoadOp>(inner))
       read.insert(load.getStateAttr().getAsOpaquePointer());
@@ -104,7 +117,7 @@ void gatherStages(Block &block, function_ref<bool(ArrayRef<StageOp>, StageOp)> j
 SmallVector<Block *> statementBlocks(ModuleOp module) {
   SmallVector<Block *> blocks;
   module.walk([&](Block *block) {
-    if (!isa<ModuleOp, StageOp, SweepOp>(block->getParentOp()))
+    if (!isa<ModuleOp, StageOp, SweepOp, TransformOp, MultiplierOp>(block->getParentOp()))
       blocks.push_back(block);
   });
   return blocks;

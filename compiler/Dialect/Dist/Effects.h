@@ -13,16 +13,17 @@ public:
 
   void add(Operation *op);
   void add(const Effects &other);
-  bool writes(Value buffer) const { return written.contains(buffer.getAsOpaquePointer()); }
-  bool touches(Value buffer) const {
-    return writes(buffer) || read.contains(buffer.getAsOpaquePointer());
-  }
+  bool writes(Value buffer) const;
+  bool touches(Value buffer) const;
   /// Whether the two must keep their order.
   bool conflictsWith(const Effects &other) const;
 
 private:
   DenseSet<const void *> read, written;
 };
+
+/// Whether nothing may move across an op, whatever it touches.
+bool isBarrier(Operation *op);
 
 /// Makes runs of adjacent stages out of a block, moving other ops before or after each run as their
 /// dependences allow. `joins` says whether a stage may follow those gathered so far, and `fuse`

@@ -45,7 +45,11 @@ SmallVector<Footprint> footprintsOf(Operation *op, const Axes &axes) {
         for (auto read : stage.getBody()->getOps<ReadOp>())
           footprints.push_back(footprintOf(read, stage, axes));
       })
-      .Case<SliceOp, GatherOp>([&](auto copy) {
+      .Case<TransformOp, MultiplierOp>([&](auto holder) {
+        for (Operation &stage : *holder.getBody())
+          footprints.append(footprintsOf(&stage, axes));
+      })
+      .Case<SliceOp, GatherOp, RedistributeOp>([&](auto copy) {
         footprints.push_back(footprintOfCopy(copy.getSourceMutable(), copy.getTarget(), axes));
       })
       .Case([&](RecordOp record) {

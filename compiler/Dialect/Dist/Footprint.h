@@ -11,7 +11,7 @@ struct Footprint {
   bool corners;       ///< A point may be off the rank's own along two axes at once.
 };
 
-/// The reads of a stage, slice, gather or record. Other ops read no margins and no walls.
+/// The reads of a stage, a transform, a copy or a record. Other ops read no margins and no walls.
 SmallVector<Footprint> footprintsOf(Operation *op, const Axes &axes);
 
 /// The buffers that a stage writes or accumulates into.

@@ -10,7 +10,7 @@ HaloNeed::HaloNeed(const Footprint &footprint, const Axes &axes)
     : HaloNeed(footprint.extents.size()) {
   Value source = footprint.operand->get();
   BufferOp buffer = bufferOf(source);
-  if (buffer.getStorage() == Storage::computed)
+  if (buffer.getStorage() == Storage::computed || buffer.getStorage() == Storage::slab)
     return;
   auto view = source.getDefiningOp<ViewOp>();
   bool hasWalls = false;

@@ -9,10 +9,13 @@ class Dist_Pass<string name> : Pass<name, "mlir::ModuleOp"> {
 def AssignLayouts : Dist_Pass<"assign-layouts"> {
   let summary = "Chooses the decomposition that lays out each axis";
   let description = [{
-    Axes that meet in some array form a family, and all its arrays share one layout, so that no
-    pointwise operation moves data. A family takes the first `field.decompose` that names one of
-    its axes, and is replicated if none does. If the spec declares none, each family of fields gets
-    one, over the axes of its largest field.
+    Axes that meet in some array form a family, which takes the first `field.decompose` that names
+    one of its axes, and is replicated if none does. If the spec declares none, each family of fields
+    gets one, over the axes of its largest field.
+
+    A family with transforms gets a choice of layouts instead: the declared ones, one for each space
+    (real or spectral) that has none, and one for each transform whose axes no other leaves whole.
+    Each transform is told which of them suit it.
 
     `field.axis @x periodic` becomes `field.axis @x periodic {dist.layout = 0}`.
   }];
@@ -48,6 +51,23 @@ def ChooseStorage : Dist_Pass<"choose-storage"> {
   let options = [Option<"optimize", "optimize", "bool", "true", "Also keep values to save work">];
 }
 
+def ChooseLayouts : Dist_Pass<"choose-layouts"> {
+  let summary = "Chooses the layout of each op that has a choice, to move the least data";
+  let description = [{
+    A local search, whose cost is the redistributions that `insert-redistributions` would make,
+    weighed by their arrays' ranks and their loops. So data stays in a transform's layout for as long
+    as that saves traffic, round the end of a loop too. Ties go to the layout declared first.
+  }];
+}
+
+def InsertRedistributions : Dist_Pass<"insert-redistributions"> {
+  let summary = "Gives an array a buffer in each layout that uses it, and keeps them up to date";
+  let description = [{
+    A write leaves only its own copy current. A `dist.redistribute` comes before a read that finds
+    its copy stale, or before the loop if that never writes the array.
+  }];
+}
+
 def InferExtents : Dist_Pass<"infer-extents"> {
   let summary = "Finds the points on which each temporary is needed";
   let description = [{
@@ -71,6 +91,14 @@ def MergeStages : Dist_Pass<"merge-stages"> {
     Stages merge if they have the same axes, locations and bounds, and each reads what another
     writes only at the current point. Written values go straight to their readers, and a temporary
     with no readers left disappears.
+  }];
+}
+
+def FuseTransforms : Dist_Pass<"fuse-transforms"> {
+  let summary = "Makes the one stage that reads a transform's result take it slab by slab";
+  let description = [{
+    The stage must read the result at the current point only, and may overwrite the transform's
+    operand only if that is read within one line or plane. The result's buffer then disappears.
   }];
 }
 
@@ -126,6 +154,14 @@ def MarkStreams : Dist_Pass<"mark-streams"> {
     A write is `streaming` if nothing else in its sweep touches its buffer. If a sweep reads only a
     few full-size buffers, the read that reaches each one's points first is `leading`: so few streams
     leave the memory idle unless they are prefetched.
+  }];
+}
+
+def OverlapReductions : Dist_Pass<"overlap-reductions"> {
+  let summary = "Sends independent reductions in one message, and works while it travels";
+  let description = [{
+    Each `dist.combine` takes in the later ones over the same ranks that are ready by then. If a
+    later sweep or transform does not depend on it, it is `deferred` until after that work.
   }];
 }
 

@@ -56,6 +56,30 @@ LogicalResult SweepOp::verify() {
   return success();
 }
 
+LogicalResult TransformOp::verify() {
+  if (getBody()->getOperations().size() != 2 || !llvm::all_of(*getBody(), llvm::IsaPred<StageOp>) ||
+      getLoad().getAxes().size() != getStore().getAxes().size())
+    return emitOpError("holds two stages with as many axes as each other");
+  if (getAxes().size() != getModes().size() ||
+      (getKind() == TransformKind::filter) != static_cast<bool>(getMultiplier()))
+    return emitOpError("needs a mode axis for each axis, and a multiplier only if it is a filter");
+  return success();
+}
+
+LogicalResult MultiplierOp::verify() {
+  if (!llvm::hasSingleElement(*getBody()) || !isa<StageOp>(getBody()->front()))
+    return emitOpError("holds one stage");
+  return success();
+}
+
+LogicalResult CombineOp::verify() {
+  auto isKnown = [](StringRef name) { return field::symbolizeCombiner(name).has_value(); };
+  if (getCombiners().size() != getBuffers().size() ||
+      !llvm::all_of(getCombiners().getAsValueRange<StringAttr>(), isKnown))
+    return emitOpError("needs a combiner for each buffer");
+  return success();
+}
+
 LogicalResult HaloOp::verify() {
   size_t rank = storedDims(getBuffer()).size();
   if (getLow().size() != rank || getHigh().size() != rank || getGhosts().size() != rank)

@@ -1,7 +1,7 @@
 // The passes on the `field` dialect. `Transforms/Pipeline.cpp` gives their order. Examples leave
 // out types, and write pure ops as formulas.
 //
-// No pass knows the transforms, `field.interp`, `field.linked_shift` or `field.solve`, which
+// No pass knows `field.interp`, `field.linked_shift` or `field.solve`, which
 // `--refuse-unlowered` keeps out of the pipeline. In particular, only stores count as writes.
 //
 // If the module has the unit attribute `fusion.explain`, passes report their decisions as remarks.

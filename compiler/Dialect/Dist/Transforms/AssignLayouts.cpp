@@ -1,4 +1,4 @@
-#include "Dialect/Dist/Axes.h"
+#include "Dialect/Dist/LayoutChoices.h"
 #include "Dialect/Dist/Passes.h"
 
 namespace fusion::dist {
@@ -48,20 +48,34 @@ struct AssignLayouts : impl::AssignLayoutsBase<AssignLayouts> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     Families families;
+    SmallVector<Operation *> transforms;
     module.walk([&](Operation *op) {
       if (auto state = dyn_cast<field::StateOp>(op))
         families.join(field::dimsOf(state.getType()));
       for (Value result : op->getResults())
         families.join(field::dimsOf(result));
+      if (isa<field::FftOp, field::IfftOp, field::FilterOp>(op)) {
+        Dims all(field::dimsOf(op->getResult(0)));
+        for (Value operand : op->getOperands())
+          llvm::append_range(all, field::dimsOf(operand));
+        families.join(all);
+        if (!op->getParentOfType<field::DeclarationsOp>())
+          transforms.push_back(op);
+      }
     });
     if (module.getOps<field::DecomposeOp>().empty())
       deriveDecompositions(module, families);
+
+    llvm::MapVector<StringAttr, SmallVector<Operation *>> transformsOf;
+    for (Operation *op : transforms)
+      transformsOf[families.of(field::dimsOf(op->getResult(0))[0].axis)].push_back(op);
 
     DenseMap<StringAttr, int64_t> layouts;
     for (auto [number, decompose] : llvm::enumerate(module.getOps<field::DecomposeOp>())) {
       bool used = false;
       for (auto axis : decompose.getAxes().getAsRange<StringAttr>())
-        used |= layouts.try_emplace(families.of(axis), number).second;
+        used |= layouts.try_emplace(families.of(axis), number).second ||
+ transformsOf.contains(families.of(axis));
       if (!used)
         explain(decompose, "not used: an earlier decomposition lays out these arrays");
     }
@@ -69,6 +83,9 @@ struct AssignLayouts : impl::AssignLayoutsBase<AssignLayouts> {
     for (auto axis : module.getOps<field::AxisOp>())
       if (auto found = layouts.find(families.of(axis.getSymNameAttr())); found != layouts.end())
         axis->setAttr(layoutAttrName, builder.getI64IntegerAttr(found->second));
+    for (auto &[root, ops] : transformsOf)
+      if (layouts.contains(root))
+        offerLayouts(module, ops, [&](StringAttr axis) { return families.of(axis) == root; });
   }
 };
 

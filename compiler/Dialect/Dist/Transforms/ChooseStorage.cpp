@@ -122,6 +122,9 @@ private:
       Use use = here(op, operand);
       if (auto store = dyn_cast<field::StoreOp>(op))
         use.rank = symbols.lookup<field::StateOp>(store.getState()).getOrder().size();
+      // A filter keeps its own multiplier, evaluated where that is defined, and only what survives.
+      if (auto filter = dyn_cast<field::FilterOp>(op); filter && operand == filter.getMultiplier())
+        use.root = operand.getDefiningOp();
       uses[operand.getDefiningOp()].insert(use);
     }
     if (auto pick = dyn_cast<field::PickOp>(op))
@@ -258,7 +261,7 @@ void copyStoredGivens(ModuleOp module) {
     for (OpOperand &given : boundary.getGivensMutable()) {
       Value value = given.get();
       if (field::dimsOf(value).empty() ||
-          !isa<field::LoadOp, field::BoundaryOp, field::CumsumOp, field::ReadOp>(
+          !isa<field::LoadOp, field::BoundaryOp, field::CumsumOp, field::ReadOp, field::FftOp, field::IfftOp, field::FilterOp>(
               value.getDefiningOp()))
         continue;
       Value &copy = copies[value];

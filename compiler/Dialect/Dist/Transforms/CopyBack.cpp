@@ -15,6 +15,7 @@ void detour(StageOp stage, WriteOp write) {
   OpBuilder declarer = declaringBuilder(stage);
   Value temporary = createBuffer(declarer, loc, target.getName() + ".new", Storage::computed,
                                  target.getType().getElement(), storedDims(target));
+  copyLayout(target, temporary.getDefiningOp());
   unmask(write);
   write.getBufferMutable().set(temporary);
 

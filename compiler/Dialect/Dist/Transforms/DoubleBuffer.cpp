@@ -8,6 +8,11 @@ namespace fusion::dist {
 
 namespace {
 
+/// What two buffers must have in common to swap.
+using Shape = std::tuple<Type, Attribute, Attribute>;
+
+Shape shapeOf(BufferOp field) { return {field.getType(), field.getRules(), chosenLayout(field)}; }
+
 class Twins {
 public:
   explicit Twins(ModuleOp module) : axes(module) {}
@@ -24,9 +29,9 @@ public:
         if (readsElsewhere(stage, write.getBuffer()))
           updates.emplace_back(write, bufferOf(write.getBuffer()));
       rename(stage);
-      DenseMap<std::pair<Type, Attribute>, size_t> taken;
+      DenseMap<Shape, size_t> taken;
       for (auto [write, field] : updates) {
-        Value twin = twinOf(field, taken[{field.getType(), field.getRules()}]++, sweep);
+        Value twin = twinOf(field, taken[shapeOf(field)]++, sweep);
         redirect(stage, write, holderOf(twin));
         Value old = holderOf(field);
         holders[field] = holderOf(twin);
@@ -48,10 +53,11 @@ private:
   Value holderOf(Value buffer) { return holders.lookup_or(buffer, buffer); }
 
   Value twinOf(BufferOp field, size_t number, SweepOp user) {
-    SmallVector<Value> &known = twins[{field.getType(), field.getRules()}];
+    SmallVector<Value> &known = twins[shapeOf(field)];
     if (number == known.size()) {
       auto twin = cast<BufferOp>(declaringBuilder(user).clone(*field));
       twin.setName((field.getName() + ".twin").str());
+      twin.removeGroupAttr();
       known.push_back(twin);
     }
     return known[number];
@@ -94,13 +100,14 @@ private:
     builder.setInsertionPointAfter(stage);
     StageOp carry = createStage(builder, loc, dims, pack(stage.getContext(), axes.own(dims)));
     carry.getBoundsMutable().assign(bounds);
+    copyLayout(stage, carry);
     carry.setExclusion(Exclusion::any);
     builder.setInsertionPointToStart(carry.getBody());
     WriteOp::create(builder, loc, twin, createReadHere(builder, loc, old), nullptr, false);
   }
 
   Axes axes;
-  DenseMap<std::pair<Type, Attribute>, SmallVector<Value>> twins;
+  DenseMap<Shape, SmallVector<Value>> twins;
   DenseMap<Value, Value> holders;
 };
 

@@ -80,6 +80,29 @@ void explainHalo(HaloOp halo) {
   explain(halo, "halo of " + nameOf(halo.getBuffer()) + ": " + llvm::join(parts, ", ") + when);
 }
 
+std::string layoutOf(Operation *op) {
+  auto layouts = op->getParentOfType<ModuleOp>().getOps<field::DecomposeOp>();
+  field::DecomposeOp layout = *std::next(layouts.begin(), chosenLayout(op).getInt());
+  return layout.getName().str() + "[" + listOf(layout.getAxes()) + "]";
+}
+
+std::string layoutOf(Value buffer) { return layoutOf(buffer.getDefiningOp()); }
+
+void explainTransform(TransformOp transform) {
+  bool real = transform.getInput().isF64() || transform.getOutput().isF64();
+  std::string text = llvm::formatv(
+      "{0} '{1}' along ({2}): {3} transforms, slab by slab, with its operand computed in the slab",
+      transform.getMultiplier() ? "filter" : "transform", transform.getLabel(),
+      listOf(transform.getAxes()), real ? "real" : "complex");
+  if (chosenLayout(transform.getLoad()))
+    text += "; in " + layoutOf(transform.getLoad().getOperation());
+  if (chosenLayout(transform.getStore()) != chosenLayout(transform.getLoad()))
+    text += ", leaving its result in " + layoutOf(transform.getStore().getOperation());
+  explain(transform, text);
+  if (transform.getMultiplier())
+    explain(transform, "modes where the multiplier is zero are neither transformed nor sent");
+}
+
 struct ExplainSchedule : impl::ExplainScheduleBase<ExplainSchedule> {
   using Base::Base;
 
@@ -97,9 +120,17 @@ struct ExplainSchedule : impl::ExplainScheduleBase<ExplainSchedule> {
                                 listOf(bufferOf(gather.getTarget()).getUnsplit()) +
                                 "), which may be split, for a pick");
           })
+          .Case(explainTransform)
+          .Case([&](RedistributeOp move) {
+            explain(move, "transpose: " + nameOf(move.getSource()) + " moves from " +
+                              layoutOf(move.getSource()) + " to " + layoutOf(move.getTarget()) +
+                              ", unless the launch splits them alike");
+          })
           .Case([](CombineOp combine) {
-            explain(combine,
-                    "combined over the ranks that split (" + listOf(combine.getAxes()) + ")");
+            size_t count = combine.getBuffers().size();
+            explain(combine, "combined over the ranks that split (" + listOf(combine.getAxes()) + ")" +
+                                 (count > 1 ? ", " + std::to_string(count) + " reductions in one message" : "") +
+                                 (combine.getDeferred() ? ", while other work goes on" : ""));
           });
     });
   }

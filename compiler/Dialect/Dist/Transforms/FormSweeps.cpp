@@ -22,6 +22,8 @@ bool needsAllOf(StageOp reader, StageOp writer) {
 
 /// Why two stages over the same axes cannot share a sweep, or nothing if they can.
 StringRef obstacle(StageOp earlier, StageOp later) {
+  if (chosenLayout(earlier) != chosenLayout(later))
+    return "they work in different layouts";
   if (serialAxesOf(earlier) != serialAxesOf(later))
     return "a reduction to an array shares out other axes among the threads";
   if (needsAllOf(later, earlier) || needsAllOf(earlier, later))

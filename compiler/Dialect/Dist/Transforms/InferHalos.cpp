@@ -38,6 +38,14 @@ void noteWrite(Facts &facts, Value buffer) {
   });
 }
 
+/// Copies in other layouts may share a buffer's memory, and so the ghosts and walls of its fills.
+void forgetOtherCopies(Facts &facts, Value buffer) {
+  if (IntegerAttr group = bufferOf(buffer).getGroupAttr(); group)
+    facts.remove_if([&](auto &entry) {
+      return entry.first != buffer && bufferOf(entry.first).getGroupAttr() == group;
+    });
+}
+
 void noteSwap(Facts &facts, SwapOp swap) {
   Facts swapped;
   for (auto &[buffer, fact] : facts) {
@@ -46,6 +54,7 @@ void noteSwap(Facts &facts, SwapOp swap) {
     swapped.insert({involved ? other : buffer, fact});
   }
   facts = std::move(swapped);
+  forgetOtherCopies(facts, swap.getLeft());
 }
 
 class Inference {
@@ -93,7 +102,7 @@ private:
         if (!isa<BufferType>(operand.getType()) || !hasEffect<MemoryEffects::Write>(inner, operand))
           continue;
         noteWrite(facts, operand);
-        if (isa<SwapOp>(inner))
+        if (isa<SwapOp, RedistributeOp>(inner))
           facts.erase(operand);
       }
     });
@@ -103,6 +112,7 @@ private:
   void satisfy(Value buffer, HaloNeed need, Operation *user, Facts &facts) {
     if (need.empty())
       return;
+    forgetOtherCopies(facts, buffer);
     HaloNeed &fact = facts.try_emplace(buffer, need.low.size()).first->second;
     if (!fact.agreesWith(need))
       fact = HaloNeed(need.low.size());
@@ -139,6 +149,7 @@ private:
     loop->walk([&](Operation *op) {
       for (const Footprint &footprint : footprintsOf(op, axes)) {
         HaloNeed need(footprint, axes);
+        forgetOtherCopies(facts, bufferOf(footprint.operand->get()));
         auto *found = facts.find(bufferOf(footprint.operand->get()));
         if (found != facts.end() &&
             (!found->second.agreesWith(need) || !found->second.coversMargins(need) ||

@@ -16,7 +16,7 @@ class MarginPlan {
 public:
   explicit MarginPlan(ModuleOp module) {
     Axes axes(module);
-    SmallVector<SwapOp> swaps;
+    SmallVector<Operation *> pairs;
     module.walk([&](Operation *op) {
       for (const Footprint &footprint : footprintsOf(op, axes))
         widen(footprint.operand->get(), storedDims(footprint.operand->get()), footprint.extents);
@@ -24,10 +24,10 @@ public:
         widen(buffer, storedDims(buffer), unpack(*buffer.getExtents()));
       else if (auto halo = dyn_cast<HaloOp>(op))
         widenFor(halo);
-      else if (auto swap = dyn_cast<SwapOp>(op))
-        swaps.push_back(swap);
+      else if (isa<SwapOp, RedistributeOp>(op))
+        pairs.push_back(op);
     });
-    equalise(swaps);
+    equalise(pairs);
   }
 
   Margins &of(Value buffer) {
@@ -53,22 +53,29 @@ private:
       widen(buffer, storedDims(halo.getBuffer()), extents);
   }
 
-  void equalise(ArrayRef<SwapOp> swaps) {
+  void equalise(ArrayRef<Operation *> pairs) {
     for (bool changed = true; changed;) {
       changed = false;
-      for (SwapOp swap : swaps) {
-        Margins widest = of(swap.getLeft());
-        changed |= widest != of(swap.getRight());
-        for (auto [margin, other] : llvm::zip(widest, of(swap.getRight())))
+      for (Operation *pair : pairs) {
+        Margins widest = of(pair->getOperand(0));
+        changed |= widest != of(pair->getOperand(1));
+        for (auto [margin, other] : llvm::zip(widest, of(pair->getOperand(1))))
           margin = std::max(margin, other);
-        of(swap.getLeft()) = widest;
-        of(swap.getRight()) = widest;
+        of(pair->getOperand(0)) = widest;
+        of(pair->getOperand(1)) = widest;
       }
     }
   }
 
   DenseMap<Value, Margins> margins;
 };
+
+/// The sweep or transform that an op is part of, or else the op itself.
+Operation *statementOf(Operation *op) {
+  while (isa<StageOp, SweepOp, TransformOp, MultiplierOp>(op->getParentOp()))
+    op = op->getParentOp();
+  return op;
+}
 
 /// Numbers the ops, giving each the first and last number of all that it holds.
 class Timeline {
@@ -79,8 +86,7 @@ public:
   /// stages of a sweep all run at once.
   std::array<int64_t, 2> lifetimeOf(Value buffer) const {
     auto users = llvm::map_to_vector(buffer.getUsers(), [](Operation *user) -> Operation * {
-      auto sweep = user->getParentOfType<SweepOp>();
-      return sweep ? sweep : user;
+      return statementOf(user);
     });
     Operation *first = *llvm::min_element(
         users, [&](Operation *a, Operation *b) { return spans.at(a).first < spans.at(b).first; });
@@ -95,7 +101,7 @@ public:
 private:
   void number(Operation *op) {
     int64_t first = next++;
-    if (!isa<SweepOp>(op))
+    if (!isa<SweepOp, TransformOp, MultiplierOp>(op))
       for (Region &region : op->getRegions())
         for (Operation &inner : region.getOps())
           number(&inner);
@@ -106,6 +112,26 @@ private:
   DenseMap<Operation *, std::pair<int64_t, int64_t>> spans;
 };
 
+/// Whether a buffer is filled once, by ranks that would all write the same, and then only read by
+/// later statements, one of them in a loop. Its memory could not have served another for long.
+bool isConstant(BufferOp buffer) {
+  auto writers = llvm::filter_to_vector(buffer->getUsers(), [&](Operation *user) {
+    return hasEffect<MemoryEffects::Write>(user, buffer);
+  });
+  if (writers.size() != 1 || !isa<WriteOp, ReadFileOp>(writers[0]) || buffer.getGroup())
+    return false;
+  auto write = dyn_cast<WriteOp>(writers[0]);
+  Operation *filler = statementOf(writers[0]);
+  if ((write && write.getMask()) || filler->getBlock() != buffer->getBlock())
+    return false;
+  auto isLater = [&](Operation *user) {
+    return user == writers[0] ||
+           filler->isBeforeInBlock(filler->getBlock()->findAncestorOpInBlock(*user));
+  };
+  auto repeats = [&](Operation *user) { return loopBetween(buffer, user) != nullptr; };
+  return llvm::all_of(buffer->getUsers(), isLater) && llvm::any_of(buffer->getUsers(), repeats);
+}
+
 struct PlanBuffers : impl::PlanBuffersBase<PlanBuffers> {
   void runOnOperation() override {
     MarginPlan margins(getOperation());
@@ -114,8 +140,12 @@ struct PlanBuffers : impl::PlanBuffersBase<PlanBuffers> {
       if (buffer->use_empty())
         return buffer.erase();
       buffer.setMargins(ArrayRef<int64_t>(margins.of(buffer)));
-      if (buffer.getStorage() != Storage::state && !storedDims(buffer).empty() &&
-          !buffer->getParentOfType<field::DeclarationsOp>())
+      if (storedDims(buffer).empty() || buffer.getStorage() == Storage::slab ||
+          buffer->getParentOfType<field::DeclarationsOp>())
+        return;
+      if (isConstant(buffer))
+        buffer.setConstant(true);
+      else if (buffer.getStorage() != Storage::state)
         buffer.setLifetime(ArrayRef<int64_t>(timeline.lifetimeOf(buffer)));
     });
   }

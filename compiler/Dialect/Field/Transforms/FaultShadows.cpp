@@ -120,6 +120,16 @@ Value spreadShadows(FormulaBuilder &builder, Operation *op, ArrayRef<Value> oper
     return builder.shift(shadow, shift.getAxisAttr(), shift.getDistance());
   if (auto reduce = dyn_cast<ReduceOp>(op))
     return builder.reduce(Combiner::max, settle(builder, shadow, inputDims), reduce.getAxes());
+  // A fault anywhere on a line reaches all of its transform.
+  auto worstAlong = [&](unsigned operand, ArrayAttr axes) {
+    Value own = operandShadows[operand];
+    ArrayRef<Dim> dims = dimsOf(op->getOperand(operand));
+    return own ? builder.reduce(Combiner::max, settle(builder, own, dims), axes) : Value();
+  };
+  if (isa<FftOp, IfftOp>(op))
+    return worstAlong(0, op->getAttrOfType<ArrayAttr>("sources"));
+  if (auto filter = dyn_cast<FilterOp>(op))
+    return joinShadows(builder, worstAlong(0, filter.getAxes()), worstAlong(1, filter.getModes()));
   if (mapOfKind(op->getResult(0), MapKind::select))
     return joinShadows(builder, shadow,
                        chooseShadow(builder, op->getOperand(0), others[0], others[1]));

@@ -1,0 +1,188 @@
+#include "Dialect/Dist/Copies.h"
+#include "Dialect/Dist/Passes.h"
+
+#include "llvm/ADT/EquivalenceClasses.h"
+
+#include <cmath>
+
+namespace fusion::dist {
+
+#define GEN_PASS_DEF_CHOOSELAYOUTS
+#include "Dialect/Dist/Passes.h.inc"
+
+namespace {
+
+/// The points that an axis is taken to have.
+constexpr double axisSize = 16;
+/// What computing a point on every rank costs, against sending it.
+constexpr double replicationCost = 0.25;
+/// The most times that the search follows the program. It bounds compile time.
+constexpr int mostTrials = 4000;
+
+/// Ops that must share a layout.
+struct Group {
+  SmallVector<Operation *> ops;
+  Dims dims; ///< Of the largest.
+  SmallVector<int64_t> allowed;
+};
+
+/// The axes that an op works on, or none if it has no layout of its own.
+Dims workDims(Operation *op) {
+  if (auto stage = dyn_cast<StageOp>(op))
+    return stage.getDims();
+  if (auto combine = dyn_cast<CombineOp>(op))
+    return {Dim{cast<StringAttr>(combine.getAxes()[0])}};
+  if (isa<SliceOp, GatherOp>(op))
+    return Dims(storedDims(op->getOperand(1)));
+  if (isa<ClearOp, ScanOp, TabulateOp, ReadFileOp>(op))
+    return Dims(storedDims(op->getOperand(0)));
+  return {};
+}
+
+/// A temporary has one layout while it is being made, and a filter has one throughout.
+SmallVector<Group> groupsOf(func::FuncOp function, const Axes &axes) {
+  llvm::EquivalenceClasses<void *> ties;
+  SmallVector<Operation *> ops;
+  function.walk([&](Operation *op) {
+    Dims dims = workDims(op);
+    if (dims.empty() || axes.choices(dims[0].axis).empty() ||
+        op->getParentOfType<field::DeclarationsOp>())
+      return;
+    ops.push_back(op);
+    ties.insert(op);
+    op->walk([&](Operation *inner) {
+      for (Value operand : inner->getOperands())
+        if (isa<BufferType>(operand.getType()) && hasEffect<MemoryEffects::Write>(inner, operand) &&
+            bufferOf(operand).getStorage() != Storage::state)
+          ties.unionSets(op, operand.getAsOpaquePointer());
+    });
+    if (auto filter = dyn_cast<TransformOp>(op->getParentOp()); filter && filter.getMultiplier())
+      ties.unionSets(op, filter.getMultiplier().getAsOpaquePointer());
+  });
+
+  llvm::MapVector<void *, Group> groups;
+  for (Operation *op : ops) {
+    Group &group = groups[ties.getLeaderValue(op)];
+    group.ops.push_back(op);
+    if (auto suited = cast_if_present<DenseI64ArrayAttr>(op->removeAttr(choicesAttrName)))
+      group.allowed.assign(suited.asArrayRef().begin(), suited.asArrayRef().end());
+    if (Dims dims = workDims(op); dims.size() > group.dims.size() || isa<TransformOp>(op->getParentOp()))
+      group.dims = dims;
+  }
+  for (auto &[leader, group] : groups) {
+    ArrayRef<int64_t> choices = axes.choices(group.dims[0].axis);
+    if (group.allowed.empty())
+      group.allowed = llvm::filter_to_vector(
+          choices, [&](int64_t layout) { return !axes.isForeign(axes.axesOf(layout), group.dims); });
+    if (group.allowed.empty())
+      group.allowed = {choices.front()};
+  }
+  return llvm::to_vector(llvm::make_second_range(groups));
+}
+
+class Search {
+public:
+  /// A layout for each group.
+  using Choice = SmallVector<int64_t>;
+
+  Search(func::FuncOp function, const Axes &axes)
+      : groups(groupsOf(function, axes)), axes(axes), copies(function, axes) {
+    for (auto [number, group] : llvm::enumerate(groups))
+      for (Operation *op : group.ops)
+        numbers[op] = number;
+  }
+
+  /// Starts from each layout in turn, since moving one op at a time rarely moves a whole chain.
+  Choice run() {
+    std::set<int64_t> layouts;
+    for (const Group &group : groups)
+      layouts.insert(group.allowed.begin(), group.allowed.end());
+    Choice best;
+    double least = INFINITY;
+    for (int64_t layout : layouts)
+      for (bool follows : {false, true}) {
+        Choice choice = startFrom(layout, follows);
+        if (double cost = improve(choice, mostTrials / (2 * layouts.size())); cost < least)
+          std::tie(best, least) = std::pair(choice, cost);
+      }
+    return best;
+  }
+
+  const SmallVector<Group> groups;
+
+private:
+  /// Everything takes one layout if it can, or else follows the last op that could not.
+  Choice startFrom(int64_t layout, bool follows) const {
+    Choice choice;
+    SmallVector<int64_t> recent = {layout};
+    for (const Group &group : groups) {
+      const auto *found = llvm::find_if(
+          recent, [&](int64_t known) { return llvm::is_contained(group.allowed, known); });
+      choice.push_back(found != recent.end() ? *found : group.allowed.front());
+      if (follows && isa<TransformOp>(group.ops.back()->getParentOp()))
+        recent.insert(recent.begin(), choice.back());
+    }
+    return choice;
+  }
+
+  double improve(Choice &choice, size_t trials) const {
+    double least = costOf(choice);
+    for (bool better = true; std::exchange(better, false);)
+      for (auto [layout, group] : llvm::zip(choice, groups))
+        for (int64_t other : group.allowed) {
+          if (other == layout || trials == 0)
+            continue;
+          --trials;
+          int64_t old = std::exchange(layout, other);
+          double cost = costOf(choice);
+          if (cost < least)
+            std::tie(least, better) = std::pair(cost, true);
+          else
+            layout = old;
+        }
+    return least;
+  }
+
+  double costOf(const Choice &choice) const {
+    auto layoutOf = [&](Operation *op) { return choice[numbers.at(op)]; };
+    auto size = [](ArrayRef<Dim> dims) { return std::pow(axisSize, dims.size()); };
+    // A trifle for each step down the order of declaration breaks ties.
+    double cost = 1e-3 * std::accumulate(choice.begin(), choice.end(), 0.0) / choice.size();
+    copies.follow(
+        layoutOf,
+        [&](Value buffer, int64_t, int64_t, OpBuilder::InsertPoint, double weight) {
+          cost += weight * size(storedDims(buffer));
+        },
+        [&](Operation *statement, const Access &access, int64_t layout, double weight) {
+          if (!access.writes)
+            return;
+          ArrayRef<Dim> dims = groups[numbers.at(access.owner)].dims;
+          if (llvm::none_of(dims, [&](Dim d) { return llvm::is_contained(axes.axesOf(layout), d.axis); }))
+            cost += replicationCost * weight * size(dims);
+          // A transform between layouts moves its data, but may be doing so anyway.
+          if (auto transform = dyn_cast<TransformOp>(statement))
+            cost += (layoutOf(transform.getLoad()) != layout) * weight * size(dims) / 2;
+        });
+    return cost;
+  }
+
+  const Axes &axes;
+  Copies copies;
+  DenseMap<Operation *, size_t> numbers;
+};
+
+struct ChooseLayouts : impl::ChooseLayoutsBase<ChooseLayouts> {
+  void runOnOperation() override {
+    Axes axes(getOperation());
+    Builder builder(getOperation());
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      Search search(function, axes);
+      for (auto [group, layout] : llvm::zip(search.groups, search.run()))
+        for (Operation *op : group.ops)
+          op->setAttr(layoutAttrName, builder.getI64IntegerAttr(layout));
+    }
+  }
+};
+
+} // namespace
+} // namespace fusion::dist
