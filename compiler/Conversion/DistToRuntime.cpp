@@ -56,8 +56,8 @@ public:
                   field::TextOp, field::SameTextOp, field::ListOp, field::ListCountOp,
                   field::ListItemOp, field::PropertyOp, BufferOp, SwapOp, GetOp, SetOp, PoisonOp,
                   CountOp, CountWhereOp, InterpolateOp, SweepOp, HaloOp, SliceOp, GatherOp, ScanOp,
-                  ClearOp, CombineOp, TabulateOp, ReadFileOp, OpenTableOp, RecordOp, TransformOp, MultiplierOp, RedistributeOp, AwaitOp>(
-                [&](auto known) { return lower(known); })
+                  ClearOp, CombineOp, TabulateOp, ReadFileOp, OpenTableOp, RecordOp, TransformOp,
+                  MultiplierOp, RedistributeOp, AwaitOp>([&](auto known) { return lower(known); })
             .Default(std::nullopt);
     if (!result || isa<BufferOp>(op))
       return result.has_value();
@@ -224,8 +224,10 @@ private:
   }
 
   Value lower(MultiplierOp op) {
-    auto filter = cast<TransformOp>(*llvm::find_if(op.getSlab().getUsers(), llvm::IsaPred<TransformOp>));
-    return tell(setUp.declareTransform(filter), "set_multiplier", {launch(op.getStage())});
+    auto filter =
+        cast<TransformOp>(*llvm::find_if(op.getSlab().getUsers(), llvm::IsaPred<TransformOp>));
+    return tell(setUp.declareTransform(filter), "set_multiplier",
+                {launch(cast<StageOp>(op.getBody()->front()))});
   }
 
   Value lower(RedistributeOp op) { return tell(setUp.declareRedistribution(op), "run"); }
@@ -289,7 +291,8 @@ private:
 
 bool needsLowering(Operation *op) {
   return isa<field::FieldDialect, DistDialect>(op->getDialect()) &&
-         !isa<field::DeclarationsOp>(op) && !isa<ModuleOp, SweepOp, TransformOp, MultiplierOp>(op->getParentOp());
+         !isa<field::DeclarationsOp>(op) &&
+         !isa<ModuleOp, SweepOp, TransformOp, MultiplierOp>(op->getParentOp());
 }
 
 /// What is left once every statement is a call: the declarations' shell, symbols and signatures.

@@ -63,8 +63,8 @@ public:
   void lower(Operation *op) {
     llvm::TypeSwitch<Operation *>(op)
         .Case<field::LoadOp, field::BoundaryOp, field::ProfileOp, field::PickOp, field::ReadAtOp,
-              field::ReadOp, field::CumsumOp, field::ReduceOp, field::StoreOp, field::RecordOp, field::FftOp, field::IfftOp, field::FilterOp>(
-            [&](auto known) { lowerOp(known); });
+              field::ReadOp, field::CumsumOp, field::ReduceOp, field::StoreOp, field::RecordOp,
+              field::FftOp, field::IfftOp, field::FilterOp>([&](auto known) { lowerOp(known); });
     if (op->hasAttr(storedAttrName)) {
       Value value = op->getResult(0);
       holdings.buffers[value] = compute(op, value, order.of(value, holdings), Storage::computed);

@@ -49,9 +49,9 @@ Value KernelArguments::pointer(Value buffer) {
 Value KernelArguments::stride(Value buffer, unsigned dim) {
   Value &known = strides[{buffer, dim}];
   if (!known)
-    known =
-        add(rt::createPureCall(caller, loc, caller.getI64Type(), "stride_of", {arrayOf(buffer), dim}),
-            bufferOf(buffer).getName() + "_" + storedDims(buffer)[dim].axis.getValue() + "_stride");
+    known = add(
+        rt::createPureCall(caller, loc, caller.getI64Type(), "stride_of", {arrayOf(buffer), dim}),
+        bufferOf(buffer).getName() + "_" + storedDims(buffer)[dim].axis.getValue() + "_stride");
   return known;
 }
 

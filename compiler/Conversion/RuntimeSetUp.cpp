@@ -16,7 +16,9 @@ static StringRef elementName(Type element) {
   return element.isInteger(1) ? "boolean" : "integer";
 }
 
-static Argument elementWord(Type element) { return Argument::word("Element::" + elementName(element)); }
+static Argument elementWord(Type element) {
+  return Argument::word("Element::" + elementName(element));
+}
 
 Argument pointsWord(bool half) { return Argument::word(half ? "Points::half" : "Points::whole"); }
 
@@ -77,8 +79,7 @@ Value RuntimeSetUp::declareArray(BufferOp buffer) {
   OpBuilder builder = builderFor(buffer);
   Value array = call(builder, rt::named(buffer.getName(), buffer.getLoc()),
                      builder.getType<rt::ObjectType>("Array &"), "declare_array",
-                     {buffer.getName(),
-                      elementWord(buffer.getType().getElement()),
+                     {buffer.getName(), elementWord(buffer.getType().getElement()),
                       axes.layout(storedDims(buffer), buffer), Argument::braces(dims), lifetime});
   if (buffer->getParentOfType<field::DeclarationsOp>())
     call(builder, buffer.getLoc(), nullptr, "allocate", {});
@@ -202,7 +203,8 @@ Value RuntimeSetUp::declareTransform(TransformOp transform) {
   known = declareEarly(transform, "Transform", {transform.getLabel(), shape});
   if (transform->getParentOfType<field::DeclarationsOp>()) {
     // In place, which is before its multiplier if it has one.
-    Operation *first = transform.getMultiplier() ? transform.getMultiplier().getDefiningOp() : transform;
+    Operation *first =
+        transform.getMultiplier() ? transform.getMultiplier().getDefiningOp() : transform;
     known.getDefiningOp()->moveBefore(first);
     OpBuilder builder(first);
     call(builder, transform.getLoc(), nullptr, "allocate", {});

@@ -9,7 +9,8 @@ namespace {
 /// Renames the axes `from`, in place, to those of `to`, which have only whole points.
 Dims renamed(ArrayRef<Dim> dims, ArrayAttr from, ArrayAttr to) {
   Dims result(dims);
-  for (auto [source, target] : llvm::zip(from.getAsRange<StringAttr>(), to.getAsRange<StringAttr>()))
+  for (auto [source, target] :
+       llvm::zip(from.getAsRange<StringAttr>(), to.getAsRange<StringAttr>()))
     result[positionOf(dims, source)] = {target, Points::Whole};
   return result;
 }
@@ -38,7 +39,8 @@ public:
   Value multiplier(field::FilterOp filter, ArrayRef<Dim> dims) const {
     Value value = filter.getMultiplier();
     Dims own = renamed(dims, filter.getAxes(), filter.getModes());
-    llvm::erase_if(own, [&](Dim dim) { return !field::pointsAlong(field::dimsOf(value), dim.axis); });
+    llvm::erase_if(own,
+                   [&](Dim dim) { return !field::pointsAlong(field::dimsOf(value), dim.axis); });
     Operation *place = value.getDefiningOp()->getNextNode();
     Value slab = buffer("multiplier", Storage::slab, field::elementOf(value), own, place);
     OpBuilder builder(place);
@@ -84,8 +86,8 @@ Value buildTransform(Operation *op, ArrayRef<Dim> dims, StringRef resultName,
   if (auto filter = dyn_cast<field::FilterOp>(op)) {
     // Its mode axes are named after it.
     StringRef name = cast<StringAttr>(filter.getModes()[0]).getValue().split('.').first;
-    return builder.build(TransformKind::filter, name, filter.getAxes(), filter.getModes(), dims, dims,
-                         builder.multiplier(filter, dims), resultName);
+    return builder.build(TransformKind::filter, name, filter.getAxes(), filter.getModes(), dims,
+                         dims, builder.multiplier(filter, dims), resultName);
   }
   auto sources = op->getAttrOfType<ArrayAttr>("sources");
   auto targets = op->getAttrOfType<ArrayAttr>("targets");

@@ -85,7 +85,8 @@ private:
   SmallVector<ArrayAttr> layouts;
 };
 
-/// The layout that was chosen for an op, or for the stage that holds it; null if there was no choice.
+/// The layout that was chosen for an op, or for the stage that holds it; null if there was no
+/// choice.
 IntegerAttr chosenLayout(Operation *op);
 /// Gives a new op the layout that was chosen for another.
 void copyLayout(Operation *from, Operation *to);

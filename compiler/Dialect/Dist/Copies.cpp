@@ -8,7 +8,9 @@ namespace {
 /// How many times a loop is taken to run.
 constexpr double passes = 32;
 
-bool isControl(Operation *op) { return isa<func::FuncOp, field::LoopOp, scf::ForOp, scf::IfOp>(op); }
+bool isControl(Operation *op) {
+  return isa<func::FuncOp, field::LoopOp, scf::ForOp, scf::IfOp>(op);
+}
 
 /// Whether some points keep their values. Dirichlet walls do not count: halos write those.
 bool isPartial(WriteOp write) {
@@ -41,7 +43,9 @@ private:
   /// An array that is absent has never been written: if it is a field, all its copies are zero.
   using State = llvm::MapVector<Value, LayoutSet>;
 
-  static OpBuilder::InsertPoint before(Operation *op) { return {op->getBlock(), op->getIterator()}; }
+  static OpBuilder::InsertPoint before(Operation *op) {
+    return {op->getBlock(), op->getIterator()};
+  }
   static OpBuilder::InsertPoint endOf(Block &block) {
     return block.mightHaveTerminator() ? before(block.getTerminator())
                                        : OpBuilder::InsertPoint(&block, block.end());
@@ -112,7 +116,8 @@ private:
       if (access.writes || !written.contains(access.buffer) || isUnconditional(access.owner, loop))
         head[access.buffer].set(layoutOf(access.owner));
     }
-    head.remove_if([&](auto &entry) { return written.contains(entry.first) && !isField(entry.first); });
+    head.remove_if(
+        [&](auto &entry) { return written.contains(entry.first) && !isField(entry.first); });
     requireAll(head, before(loop), weight);
     for (auto &[buffer, layouts] : head)
       if (written.contains(buffer))
@@ -168,7 +173,8 @@ void Copies::gather(Operation *op, const Axes &axes) {
       continue;
     auto write = dyn_cast<WriteOp>(op);
     add(bufferOf(operand), &use,
-        isa<RecordOp>(op) || hasEffect<MemoryEffects::Read>(op, operand) || (write && isPartial(write)),
+        isa<RecordOp>(op) || hasEffect<MemoryEffects::Read>(op, operand) ||
+            (write && isPartial(write)),
         hasEffect<MemoryEffects::Write>(op, operand));
     if (auto view = operand.getDefiningOp<ViewOp>())
       for (Value given : view.getGivens())

@@ -24,11 +24,12 @@ class Copies {
 public:
   /// Before `place`, the copy of `buffer` in layout `to` must be renewed from that in `from`. The
   /// weight tells how often that is likely to happen.
-  using Move = function_ref<void(Value buffer, int64_t from, int64_t to, OpBuilder::InsertPoint place,
-                                 double weight)>;
+  using Move = function_ref<void(Value buffer, int64_t from, int64_t to,
+                                 OpBuilder::InsertPoint place, double weight)>;
   using LayoutOf = function_ref<int64_t(Operation *)>;
   /// Told of each access, and the layout in which it happens.
-  using Use = function_ref<void(Operation *statement, const Access &, int64_t layout, double weight)>;
+  using Use =
+      function_ref<void(Operation *statement, const Access &, int64_t layout, double weight)>;
 
   Copies(func::FuncOp function, const Axes &axes);
 

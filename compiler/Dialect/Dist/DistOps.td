@@ -226,9 +226,6 @@ def Dist_MultiplierOp : Dist_Op<"multiplier", [SingleBlock, NoTerminator, Recurs
   let arguments = (ins Dist_BufferType:$slab);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "$slab `:` qualified(type($slab)) attr-dict-with-keyword $region";
-  let extraClassDeclaration = [{
-    StageOp getStage() { return llvm::cast<StageOp>(getBody()->front()); }
-  }];
   let hasVerifier = 1;
 }
 

@@ -20,7 +20,8 @@ inline bool isInlinable(Operation *op, const Axes &axes) {
   if (auto profile = dyn_cast<field::ProfileOp>(op))
     return profile.getKind() == field::Profile::index &&
            !axes.wraps(field::dimsOf(profile)[0].axis);
-  return !isa<field::ReduceOp, field::CumsumOp, field::ReadOp, field::FftOp, field::IfftOp, field::FilterOp>(op);
+  return !isa<field::ReduceOp, field::CumsumOp, field::ReadOp, field::FftOp, field::IfftOp,
+              field::FilterOp>(op);
 }
 
 /// A point relative to a stage's current one: an offset in slots for each axis of some value.

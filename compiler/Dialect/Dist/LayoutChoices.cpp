@@ -24,8 +24,8 @@ SmallVector<Side> sidesOf(ArrayRef<Operation *> transforms) {
       return filter ? filter.getAxes() : op->getAttrOfType<ArrayAttr>(name);
     };
     ArrayRef<Dim> result = field::dimsOf(op->getResult(0));
-    sides.push_back({op, choicesAttrName, filter ? result : field::dimsOf(op->getOperand(0)),
-                     axes("sources")});
+    sides.push_back(
+        {op, choicesAttrName, filter ? result : field::dimsOf(op->getOperand(0)), axes("sources")});
     sides.push_back({op, resultChoicesAttrName, result, axes("targets")});
   }
   return sides;
@@ -81,7 +81,8 @@ public:
       AxisList common(axesOf(number).begin(), axesOf(number).end());
       SmallVector<Side *> sharing;
       for (Side &side : sides)
-        if (AxisList free = freeAxes(number, side); side.suited.front() == number && !free.empty()) {
+        if (AxisList free = freeAxes(number, side);
+            side.suited.front() == number && !free.empty()) {
           common.remove_if([&](Attribute axis) { return llvm::is_contained(side.whole, axis); });
           sharing.push_back(&side);
         }
@@ -97,8 +98,8 @@ private:
   ArrayAttr axesOf(int64_t number) { return all[number].getAxes(); }
 
   SmallVector<int64_t> nativeTo(ArrayRef<Dim> dims) {
-    return llvm::filter_to_vector(numbers,
-                                  [&](int64_t number) { return !axes.isForeign(axesOf(number), dims); });
+    return llvm::filter_to_vector(
+        numbers, [&](int64_t number) { return !axes.isForeign(axesOf(number), dims); });
   }
 
   AxisList freeAxes(int64_t number, const Side &side) {
@@ -137,7 +138,8 @@ private:
     builder.setInsertionPointAfter(all.back());
     field::DecomposeOp first = all[numbers.front()];
     all.push_back(field::DecomposeOp::create(
-        builder, first.getLoc(), (first.getName() + "." + Twine(numbers.size() + 1)).str(), wanted));
+        builder, first.getLoc(), (first.getName() + "." + Twine(numbers.size() + 1)).str(),
+        wanted));
     explain(all.back(), "derived the layout " + all.back().getName() + "[" +
                             llvm::join(wanted.getAsValueRange<StringAttr>(), ", ") + "]");
     return numbers.emplace_back(all.size() - 1);

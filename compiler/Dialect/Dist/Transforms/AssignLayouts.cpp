@@ -75,7 +75,7 @@ struct AssignLayouts : impl::AssignLayoutsBase<AssignLayouts> {
       bool used = false;
       for (auto axis : decompose.getAxes().getAsRange<StringAttr>())
         used |= layouts.try_emplace(families.of(axis), number).second ||
- transformsOf.contains(families.of(axis));
+                transformsOf.contains(families.of(axis));
       if (!used)
         explain(decompose, "not used: an earlier decomposition lays out these arrays");
     }

@@ -66,14 +66,16 @@ SmallVector<Group> groupsOf(func::FuncOp function, const Axes &axes) {
     group.ops.push_back(op);
     if (auto suited = cast_if_present<DenseI64ArrayAttr>(op->removeAttr(choicesAttrName)))
       group.allowed.assign(suited.asArrayRef().begin(), suited.asArrayRef().end());
-    if (Dims dims = workDims(op); dims.size() > group.dims.size() || isa<TransformOp>(op->getParentOp()))
+    if (Dims dims = workDims(op);
+        dims.size() > group.dims.size() || isa<TransformOp>(op->getParentOp()))
       group.dims = dims;
   }
   for (auto &[leader, group] : groups) {
     ArrayRef<int64_t> choices = axes.choices(group.dims[0].axis);
     if (group.allowed.empty())
-      group.allowed = llvm::filter_to_vector(
-          choices, [&](int64_t layout) { return !axes.isForeign(axes.axesOf(layout), group.dims); });
+      group.allowed = llvm::filter_to_vector(choices, [&](int64_t layout) {
+        return !axes.isForeign(axes.axesOf(layout), group.dims);
+      });
     if (group.allowed.empty())
       group.allowed = {choices.front()};
   }
@@ -157,7 +159,8 @@ private:
           if (!access.writes)
             return;
           ArrayRef<Dim> dims = groups[numbers.at(access.owner)].dims;
-          if (llvm::none_of(dims, [&](Dim d) { return llvm::is_contained(axes.axesOf(layout), d.axis); }))
+          if (llvm::none_of(dims,
+                            [&](Dim d) { return llvm::is_contained(axes.axesOf(layout), d.axis); }))
             cost += replicationCost * weight * size(dims);
           // A transform between layouts moves its data, but may be doing so anyway.
           if (auto transform = dyn_cast<TransformOp>(statement))

@@ -261,8 +261,8 @@ void copyStoredGivens(ModuleOp module) {
     for (OpOperand &given : boundary.getGivensMutable()) {
       Value value = given.get();
       if (field::dimsOf(value).empty() ||
-          !isa<field::LoadOp, field::BoundaryOp, field::CumsumOp, field::ReadOp, field::FftOp, field::IfftOp, field::FilterOp>(
-              value.getDefiningOp()))
+          !isa<field::LoadOp, field::BoundaryOp, field::CumsumOp, field::ReadOp, field::FftOp,
+               field::IfftOp, field::FilterOp>(value.getDefiningOp()))
         continue;
       Value &copy = copies[value];
       if (!copy) {

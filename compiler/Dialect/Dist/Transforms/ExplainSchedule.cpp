@@ -128,9 +128,11 @@ struct ExplainSchedule : impl::ExplainScheduleBase<ExplainSchedule> {
           })
           .Case([](CombineOp combine) {
             size_t count = combine.getBuffers().size();
-            explain(combine, "combined over the ranks that split (" + listOf(combine.getAxes()) + ")" +
-                                 (count > 1 ? ", " + std::to_string(count) + " reductions in one message" : "") +
-                                 (combine.getDeferred() ? ", while other work goes on" : ""));
+            explain(
+                combine,
+                "combined over the ranks that split (" + listOf(combine.getAxes()) + ")" +
+                    (count > 1 ? ", " + std::to_string(count) + " reductions in one message" : "") +
+                    (combine.getDeferred() ? ", while other work goes on" : ""));
           });
     });
   }

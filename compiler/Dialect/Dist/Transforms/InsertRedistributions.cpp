@@ -72,7 +72,8 @@ void insert(func::FuncOp function, const Axes &axes, Cloner &cloner) {
   for (const Move &move : moves) {
     builder.restoreInsertionPoint(move.place);
     Block &block = *move.place.getBlock();
-    Operation &next = move.place.getPoint() == block.end() ? *block.getParentOp() : *move.place.getPoint();
+    Operation &next =
+        move.place.getPoint() == block.end() ? *block.getParentOp() : *move.place.getPoint();
     RedistributeOp::create(builder, next.getLoc(), cloner.bufferIn(move.buffer, move.to),
                            cloner.bufferIn(move.buffer, move.from));
   }

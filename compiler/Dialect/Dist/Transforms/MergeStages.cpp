@@ -10,7 +10,8 @@ namespace fusion::dist {
 namespace {
 
 bool haveSamePoints(StageOp left, StageOp right, const Axes &axes) {
-  if (left.getDims() != right.getDims() || chosenLayout(left) != chosenLayout(right) || !llvm::equal(left.getBounds(), right.getBounds()))
+  if (left.getDims() != right.getDims() || chosenLayout(left) != chosenLayout(right) ||
+      !llvm::equal(left.getBounds(), right.getBounds()))
     return false;
   for (auto [dim, a, b] :
        llvm::zip(left.getDims(), unpack(left.getExtents()), unpack(right.getExtents())))

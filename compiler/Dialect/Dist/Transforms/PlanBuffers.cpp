@@ -85,9 +85,8 @@ public:
   /// From a buffer's first use to its last, or to the end of a loop that comes back for it. The
   /// stages of a sweep all run at once.
   std::array<int64_t, 2> lifetimeOf(Value buffer) const {
-    auto users = llvm::map_to_vector(buffer.getUsers(), [](Operation *user) -> Operation * {
-      return statementOf(user);
-    });
+    auto users = llvm::map_to_vector(
+        buffer.getUsers(), [](Operation *user) -> Operation * { return statementOf(user); });
     Operation *first = *llvm::min_element(
         users, [&](Operation *a, Operation *b) { return spans.at(a).first < spans.at(b).first; });
     int64_t last = 0;
