@@ -81,3 +81,31 @@ func.func @slice_of_itself(%u: !dist.buffer<f64, x>, %i: i64) {
   dist.slice %u = %u ["x"] (%i) : !dist.buffer<f64, x>, !dist.buffer<f64, x>
   return
 }
+
+// -----
+
+func.func @transform_without_stages(%u: !dist.buffer<f64, x>) {
+  // expected-error @+1 {{holds two stages with as many axes as each other}}
+  dist.transform forward "fft" ["x"] ["kx"] (f64 -> complex<f64>) {
+    dist.scan %u "x" : !dist.buffer<f64, x>
+  }
+  return
+}
+
+// -----
+
+func.func @multiplier_without_a_stage(%m: !dist.buffer<f64, x>) {
+  // expected-error @+1 {{holds one stage}}
+  dist.multiplier %m : !dist.buffer<f64, x> {
+    dist.scan %m "x" : !dist.buffer<f64, x>
+  }
+  return
+}
+
+// -----
+
+func.func @unknown_combiner(%a: !dist.buffer<f64>) {
+  // expected-error @+1 {{needs a combiner for each buffer}}
+  dist.combine ["product"] %a ["x"] : !dist.buffer<f64>
+  return
+}

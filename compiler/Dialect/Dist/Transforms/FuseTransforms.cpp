@@ -28,17 +28,25 @@ StageOp soleReader(TransformOp transform, WriteOp result) {
   return llvm::any_of(unpack(reader.getExtents()), passes) ? StageOp() : reader;
 }
 
+bool readsGhosts(StageOp stage) {
+  return llvm::any_of(stage.getBody()->getOps<ReadOp>(),
+                      [](ReadOp read) { return isa<ViewOp>(read.getBuffer().getDefiningOp()); });
+}
+
 /// Why a reader cannot take the result slab by slab, or nothing if it can.
 StringRef obstacle(TransformOp transform, StageOp reader) {
   if (!serialAxesOf(reader).empty())
     return "it reduces to an array";
-  if (needDifferentGhosts(transform.getLoad(), reader))
-    return "a boundary rule's value changes between them";
+  // Copies in two layouts may share memory, which holds only one set of ghosts.
+  StageOp load = transform.getLoad();
+  if (needDifferentGhosts(load, reader) ||
+      (chosenLayout(load) != chosenLayout(reader) && readsGhosts(load) && readsGhosts(reader)))
+    return "a boundary rule's value may change between them";
   for (Value output : outputsOf(reader))
     if (readsElsewhere(reader, output))
       return "it reads other points of what it writes";
   Effects effects(reader);
-  for (auto read : transform.getLoad().getBody()->getOps<ReadOp>()) {
+  for (auto read : load.getBody()->getOps<ReadOp>()) {
     if (!effects.writes(bufferOf(read.getBuffer())))
       continue;
     bool within = read.getPicked().empty();
