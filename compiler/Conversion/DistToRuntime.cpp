@@ -322,7 +322,12 @@ struct DistToRuntime : impl::DistToRuntimeBase<DistToRuntime> {
       if (op != module && needsLowering(op))
         ops.push_back(op);
     });
-    Lowering lowering(module, module.lookupSymbol<func::FuncOp>(field::entryName));
+    auto entry = module.lookupSymbol<func::FuncOp>(field::entryName);
+    if (!entry) {
+      emitError(module.getLoc()) << "the module has no function @" << field::entryName;
+      return signalPassFailure();
+    }
+    Lowering lowering(module, entry);
     for (Operation *op : ops)
       if (!lowering.replace(op)) {
         op->emitOpError("cannot be lowered");
