@@ -65,6 +65,9 @@ public:
         builder(OpBuilder::atBlockBegin(wide.getBody())) {
     firsts.map(scalar.getInductionVar(), wide.getInductionVar());
     vectors.map(scalar.getRegionIterArgs(), wide.getRegionIterArgs());
+  }
+
+  void fillFrom(scf::ForOp scalar) {
     for (Operation &op : scalar.getBody()->without_terminator())
       widen(&op);
     if (!scalar.getYieldedValues().empty())
@@ -216,7 +219,7 @@ void vectorize(scf::ForOp loop, unsigned lanes) {
   });
   Value step = arith::ConstantOp::create(builder, loc, builder.getI64IntegerAttr(lanes));
   auto wide = scf::ForOp::create(builder, loop.getLoc(), first, last, step, starts);
-  Widener(loop, wide, shapes, lanes);
+  Widener(loop, wide, shapes, lanes).fillFrom(loop);
   for (auto [start, partials, next] :
        llvm::zip(loop.getInitArgsMutable(), wide.getResults(), loop.getYieldedValues()))
     start.set(combineLanes(builder, next.getDefiningOp(), partials, lanes));
