@@ -59,16 +59,16 @@ void Lane::signal() {
 }
 
 void Lane::await(int local) const {
-  constexpr int patience = 200;
+  constexpr int patience = 500;
   const std::atomic_ref<Index> given = signals_of(header(local));
-  for (int tries = 0; given.load(std::memory_order_acquire) < signals;) {
-    if (++tries < patience)
+  for (Index tries = 0; given.load(std::memory_order_acquire) < signals; ++tries) {
+    if (tries < patience)
       continue;
     // The other rank may be waiting for a message of ours that MPI has yet to move, or for a core.
-    int found = 0;
-    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, nodes.within.handle(), &found, MPI_STATUS_IGNORE);
-    std::this_thread::yield();
-    tries = 0;
+    if (int found = 0; tries % 16 != 15)
+      MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, nodes.within.handle(), &found, MPI_STATUS_IGNORE);
+    else
+      std::this_thread::yield();
   }
 }
 

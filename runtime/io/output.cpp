@@ -14,15 +14,12 @@ constexpr Index small_chunk_bytes = 256 << 10, most_waiting_records = 256;
 /// A record that comes this many seconds after the last flush makes the file whole on disk again.
 constexpr double flush_interval = 5;
 
-void write_box(hid_t dataset, hid_t type, hid_t transfer, Interval records, int rank,
-               const Box &box, const std::byte *data) {
+void write_box(hid_t dataset, hid_t type, Interval records, int rank, const Box &box,
+               const std::byte *data) {
   Interval intervals[max_rank + 1] = {records};
   std::copy_n(box.dims, rank, intervals + 1);
   const hdf5::Selection selection(dataset, std::span(intervals, rank + 1));
-  // HDF5 wants a buffer even from a rank that has nothing to write.
-  const std::byte nothing{};
-  check(H5Dwrite(dataset, type, selection.in_memory, selection.in_file, transfer,
-                 data ? data : &nothing));
+  check(H5Dwrite(dataset, type, selection.in_memory, selection.in_file, H5P_DEFAULT, data));
 }
 
 /// Shares along the first dimension are runs of the file. Along these axes they interleave.
@@ -32,6 +29,11 @@ AxisList interleaved_axes(Domain &domain, const Array &array) {
     if (domain.grid(array.layout).along(array.dims[dim]).parts > 1)
       axes.add(array.dims[dim].axis);
   return axes;
+}
+
+std::vector<Box> blocks_of(const Array &array, const Box &box) {
+  static_assert(small_chunk_bytes <= hdf5::piece_bytes, "a record that waits is one block");
+  return hdf5::blocks_of(array.rank, box, hdf5::piece_bytes / bytes_of(array.element));
 }
 
 } // namespace
@@ -94,34 +96,29 @@ void Output::with_file(const std::function<void()> &action) {
 void Output::plan(Stream &stream) {
   const Array &array = *stream.array;
   const AxisList split = domain.split_axes(array);
-  const Index element_bytes = bytes_of(array.element);
   parallel |= !std::span<const int>(split).empty();
-  stream.box = array.owned;
-  stream.writes = domain.grid(array.layout).leads(split) && volume(array.rank, stream.box) > 0;
-  if (stream.writes && capacity > 1)
-    stream.waiting = memory.reserve(capacity * volume(array.rank, stream.box) * element_bytes);
-  else if (stream.writes)
-    stream.blocks = hdf5::blocks_of(array.rank, stream.box, hdf5::piece_bytes / element_bytes);
+  ProcessGrid &grid = domain.grid(array.layout);
+  ProcessGrid *group = grid.group(interleaved_axes(domain, array));
+  if (!grid.leads(split))
+    return;
+  if (group)
+    plan_collection(stream, *group);
+  else
+    stream.blocks = blocks_of(array, array.owned);
 }
 
 /// Ranks trade points until each has long runs of the file, which is far faster than MPI-IO's own
 /// merging.
-void Output::plan_collection(Stream &stream) {
+void Output::plan_collection(Stream &stream, const ProcessGrid &group) {
   const Array &array = *stream.array;
-  ProcessGrid &grid = domain.grid(array.layout);
-  ProcessGrid *group = grid.group(interleaved_axes(domain, array));
-  if (!group || !grid.leads(domain.split_axes(array)))
-    return;
-  Communicator &ranks = group->communicator();
+  Communicator &ranks = group.communicator();
   const Box rows = with(domain.whole(array), 0, array.owned[0]);
   Shares held(ranks.size(), {rows}), wanted(ranks.size());
   for (int member = 0; member < ranks.size(); ++member)
     for (int dim = 1; dim < array.rank; ++dim)
       held[member][0][dim] = intersect(
-          rows[dim], domain.slots(array.dims[dim].axis, group->along(array.dims[dim], member)));
-  const std::vector<Box> blocks =
-      hdf5::blocks_of(array.rank, rows, hdf5::piece_bytes / bytes_of(array.element));
-  stream.blocks.clear();
+          rows[dim], domain.slots(array.dims[dim].axis, group.along(array.dims[dim], member)));
+  const std::vector<Box> blocks = blocks_of(array, rows);
   for (Index round = 0; round * ranks.size() < std::ssize(blocks); ++round) {
     for (int member = 0; member < ranks.size(); ++member) {
       const Interval own = portion(std::ssize(blocks), ranks.size(), member);
@@ -136,15 +133,15 @@ void Output::plan_collection(Stream &stream) {
 void Output::open() {
   capacity = records_a_chunk();
   streams.resize(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    streams[i].array = items[i].array;
+    plan(streams[i]);
+  }
   domain.communicator().together([&] {
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      streams[i].array = items[i].array;
-      plan(streams[i]);
-    }
-  });
-  if (capacity == 1)
     for (Stream &stream : streams)
-      plan_collection(stream);
+      if (capacity > 1 && !stream.blocks.empty())
+        stream.waiting = memory.reserve(capacity * stream.bytes_in(0));
+  });
   with_file([this] { open_file(); });
   flushed_at = Context::now();
 }
@@ -161,9 +158,6 @@ void Output::open_file() {
     const Array &array = *stream.array;
     stream.dataset = Handle(H5Dopen2(file, items[i].name, H5P_DEFAULT));
     stream.type = hdf5::type_of(array.element);
-    stream.transfer = Handle(H5Pcreate(H5P_DATASET_XFER));
-    if (capacity > 1 && !std::span<const int>(interleaved_axes(domain, array)).empty())
-      check(H5Pset_dxpl_mpio(stream.transfer, H5FD_MPIO_COLLECTIVE));
   }
 }
 
@@ -172,15 +166,9 @@ void Output::record(Index step, double time, Items<const Array *> arrays) {
   step_array.origin = &step;
   for (std::size_t i = 0; i < arrays.size(); ++i)
     streams[i + 2].array = arrays.begin()[i];
-  for (const Stream &stream : streams) {
-    if (!stream.waiting)
-      continue;
-    const Array &array = *stream.array;
-    const Index bytes = volume(array.rank, stream.box) * bytes_of(array.element);
-    copy(array.element, array.rank, stream.box,
-         View(stream.waiting + (recorded - written) * bytes, array.element, array.rank, stream.box),
-         View(array));
-  }
+  for (const Stream &stream : streams)
+    if (capacity > 1 && !stream.blocks.empty())
+      stream.pack(0, stream.waiting + (recorded - written) * stream.bytes_in(0));
   ++recorded;
   const bool flush = domain.communicator().root_says(Context::now() - flushed_at >= flush_interval);
   if (!flush && recorded - written < capacity)
@@ -205,26 +193,28 @@ void Output::write_records() {
   }
 }
 
+Index Output::Stream::bytes_in(std::size_t block) const {
+  return volume(array->rank, blocks[block]) * bytes_of(array->element);
+}
+
+void Output::Stream::pack(std::size_t block, std::byte *buffer) const {
+  const View packed(buffer, array->element, array->rank, blocks[block]);
+  if (collectors.empty())
+    return copy(array->element, array->rank, blocks[block], packed, View(*array));
+  collectors[block]->start(packed, View(*array));
+  collectors[block]->finish();
+}
+
 void Output::write_stream(const Stream &stream, Interval records) {
-  const Array &array = *stream.array;
-  const auto write = [&](const Box &box, const std::byte *data) {
-    write_box(stream.dataset, stream.type, stream.transfer, data ? records : Interval{}, array.rank,
-              box, data);
-  };
-  if (capacity > 1)
-    return write(stream.box, stream.waiting);
-  for (std::size_t i = 0; i < stream.blocks.size(); ++i) {
-    const Box &block = stream.blocks[i];
-    std::byte *buffer = memory.scratch(volume(array.rank, block) * bytes_of(array.element));
-    const View packed(buffer, array.element, array.rank, block);
-    if (stream.collectors.empty()) {
-      copy(array.element, array.rank, block, packed, View(array));
-    } else {
-      stream.collectors[i]->start(packed, View(array));
-      stream.collectors[i]->finish();
+  for (std::size_t block = 0; block < stream.blocks.size(); ++block) {
+    std::byte *buffer = stream.waiting;
+    if (capacity == 1) {
+      buffer = memory.scratch(stream.bytes_in(block));
+      stream.pack(block, buffer);
     }
-    if (volume(array.rank, block) > 0)
-      write(block, buffer);
+    if (stream.bytes_in(block) > 0)
+      write_box(stream.dataset, stream.type, records, stream.array->rank, stream.blocks[block],
+                buffer);
   }
 }
 

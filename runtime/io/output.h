@@ -30,14 +30,16 @@ public:
 
 private:
   struct Stream {
-    const Array *array; ///< That of the latest record.
-    Box box;            ///< What this rank writes, if `writes` is set.
-    bool writes = false;
-    std::vector<Box> blocks; ///< The pieces in which a large record goes.
+    Index bytes_in(std::size_t block) const;
+    /// Collective over the ranks that have collectors in common.
+    void pack(std::size_t block, std::byte *buffer) const;
+
+    const Array *array;      ///< That of the latest record.
+    std::vector<Box> blocks; ///< The pieces of a record that this rank writes. Some may be empty.
     /// Where shares interleave in the file: for each block, what brings its points here.
     std::vector<std::unique_ptr<Exchange>> collectors;
     std::byte *waiting = nullptr; ///< Small records, packed.
-    hdf5::Handle dataset, type, transfer;
+    hdf5::Handle dataset, type;
   };
 
   Error failure(const hdf5::Failure &cause) const;
@@ -45,7 +47,7 @@ private:
   /// Runs an action on the ranks that have the file open.
   void with_file(const std::function<void()> &action);
   void plan(Stream &stream);
-  void plan_collection(Stream &stream);
+  void plan_collection(Stream &stream, const ProcessGrid &group);
   void open_file();
   void write_records();
   void write_stream(const Stream &stream, Interval records);

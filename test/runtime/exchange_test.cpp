@@ -4,6 +4,51 @@
 #include <cstring>
 #include <numeric>
 
+namespace {
+
+/// The most bytes that MPI has been asked to send to one rank at once.
+fusion::Index longest_message = 0;
+
+void note_message(int count, MPI_Datatype type) {
+  int size = 0;
+  MPI_Type_size(type, &size);
+  longest_message = std::max(longest_message, fusion::Index{count} * size);
+}
+
+int size_of(MPI_Comm comm) {
+  int size = 0;
+  MPI_Comm_size(comm, &size);
+  return size;
+}
+
+} // namespace
+
+// MPI's profiling interface shows what is really sent.
+int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+              MPI_Request *request) {
+  note_message(count, type);
+  return PMPI_Isend(data, count, type, to, tag, comm, request);
+}
+
+int MPI_Ialltoallv(const void *out, const int counts[], const int offsets[], MPI_Datatype type,
+                   void *in, const int in_counts[], const int in_offsets[], MPI_Datatype in_type,
+                   MPI_Comm comm, MPI_Request *request) {
+  for (int rank = 0; rank < size_of(comm); ++rank)
+    note_message(counts[rank], type);
+  return PMPI_Ialltoallv(out, counts, offsets, type, in, in_counts, in_offsets, in_type, comm,
+                         request);
+}
+
+int MPI_Ialltoallw(const void *out, const int counts[], const int offsets[],
+                   const MPI_Datatype types[], void *in, const int in_counts[],
+                   const int in_offsets[], const MPI_Datatype in_types[], MPI_Comm comm,
+                   MPI_Request *request) {
+  for (int rank = 0; rank < size_of(comm); ++rank)
+    note_message(counts[rank], types[rank]);
+  return PMPI_Ialltoallw(out, counts, offsets, types, in, in_counts, in_offsets, in_types, comm,
+                         request);
+}
+
 namespace fusion {
 namespace {
 
@@ -75,6 +120,7 @@ TEST(Exchange, EveryStrategyMovesRandomBoxesAndCountsAlike) {
   for (const auto &ranks : all_networks()) {
     for (std::size_t kind = 0; kind < exchange_names.size(); ++kind) {
       TestRun test(by(kind), ranks);
+      longest_message = 0;
       for (int seed = first_seed; seed < first_seed + 6; seed += 2) {
         SCOPED_TRACE(fmt::format("{}, seed {}", exchange_names[kind], seed));
         Case a(test.run, seed), b(test.run, seed + 1);
@@ -93,6 +139,9 @@ TEST(Exchange, EveryStrategyMovesRandomBoxesAndCountsAlike) {
               traffic_of(c->shares.dims, c->element, c->shares.sources, c->shares.targets).bytes;
         EXPECT_EQ(ranks->combine(ranks->traffic().bytes - before, Combiner::sum), 2 * planned);
       }
+      const bool one_node = ranks->most(ranks->node()) == 0;
+      const bool shares = test.run.options.exchange == ExchangeKind::shared;
+      EXPECT_LE(longest_message, shares && one_node ? 0 : ranks->piece_bytes());
     }
     first_seed += 6;
   }
@@ -115,6 +164,7 @@ TEST(Exchange, ALargeTransposeHasBoundedBuffers) {
   for (std::size_t kind = 0; kind < (ranks->size() > 1 ? exchange_names.size() : 1); ++kind) {
     TestRun test(by(kind), ranks);
     const Block target(Element::integer, 2, column, true);
+    longest_message = 0;
     const auto exchange = make_exchange(
         test.run, *ranks, plan_redistribution(2, Element::integer, rows, columns, ranks->rank()),
         target.view, source.view, test.run.timers.find("u", "transpose", here));
@@ -127,6 +177,8 @@ TEST(Exchange, ALargeTransposeHasBoundedBuffers) {
         wrong += *got++ != i * n + j;
     EXPECT_EQ(wrong, 0) << exchange_names[kind];
     EXPECT_LT(test.run.memory.reserved_bytes(), 3 << 20);
+    EXPECT_LE(longest_message, 1 << 20);
+    EXPECT_TRUE(longest_message > 0 || ranks->size() < 3);
   }
 }
 
