@@ -20,6 +20,7 @@ dependencies:
   - gxx=13
   - openmpi
   - hdf5=*=mpi_openmpi_*
+  - fftw
   - cli11
   - tomlplusplus
   - nlohmann_json

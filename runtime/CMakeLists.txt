@@ -32,6 +32,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(FFTW_LIBRARY fftw3 REQUIRED)
+find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_path(JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
@@ -42,14 +44,15 @@ if(NOT libraries MATCHES "hdf5[^;/]*\\.a(;|$)")
   list(FILTER libraries INCLUDE REGEX "hdf5[^/]*$")
 endif()
 get_target_property(fmt_library fmt::fmt LOCATION)
-list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY})
+list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY} ${FFTW_LIBRARY})
 
 add_compile_options(-O2 -ffp-contract=off -Wall -Wextra $<$<BOOL:${FUSION_WERROR}>:-Werror>)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp
+  spectral/*.cpp)
 add_library(fusion_runtime STATIC ${sources})
 target_include_directories(fusion_runtime PUBLIC include .)
-target_include_directories(fusion_runtime SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS}
+target_include_directories(fusion_runtime SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${FFTW_INCLUDE_DIR}
   ${UTF8PROC_INCLUDE_DIR} ${CLI11_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${JSON_INCLUDE_DIR})
 target_compile_definitions(fusion_runtime PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_compile_options(fusion_runtime PRIVATE -fvisibility-inlines-hidden)

@@ -101,6 +101,7 @@ void Context::allocate() {
   state.arrays.allocate(state.threads);
   for (ArrayRedistribution &redistribution : state.redistributions)
     redistribution.prepare(state);
+  state.transforms.prepare();
 }
 
 Halo &Context::declare_halo(const Array &array, Items<HaloDim> dims, HaloNeeds needs, Site site) {

@@ -7,6 +7,7 @@
 #include "io/input.h"
 #include "io/results.h"
 #include "profile/timers.h"
+#include "spectral/transforms.h"
 
 namespace fusion {
 
@@ -37,6 +38,7 @@ struct Context::State {
   std::vector<std::unique_ptr<Halo>> halos;
   std::deque<ArrayRedistribution> redistributions;
   std::vector<std::unique_ptr<Reduction>> reductions;
+  spectral::Transforms transforms{memory};
   std::map<std::pair<DatasetName, std::vector<std::string>>, Table> tables;
   Results results;
   std::vector<int> output_timers;

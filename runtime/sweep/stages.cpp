@@ -1,6 +1,7 @@
 #include "sweep/stages.h"
 
 #include "fusion/simd.h"
+#include "sweep/launch.h"
 
 #include <omp.h>
 
@@ -65,10 +66,8 @@ void Stages::prepare(Items<Launch> launches, const OpenSides &open) {
   const Launch *launch = launches.begin();
   for (Stage &stage : stages) {
     stage.launch = launch++;
-    const Items<Index> &bounds = stage.launch->bounds;
     stage.region = stage.domain;
-    stage.has_region = narrow(
-        stage.region, bounds.size() > 0 ? box_from(bounds.begin(), rank) : stage.domain, rank);
+    stage.has_region = keep_to_bounds(*stage.launch, stage.region, rank);
     for (int dim = 0; dim < rank; ++dim)
       stage.core[dim] = {open[dim][0] ? slots[dim].begin + stage.dims[dim].low_inset : -unbounded,
                          open[dim][1] ? slots[dim].end - stage.dims[dim].high_inset : unbounded};
@@ -83,24 +82,12 @@ void Stages::prepare(Items<Launch> launches, const OpenSides &open) {
   stream = core_work > 0 && points_in(hull, rank) * bytes > tuning.cache_bytes;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): once for each hole.
-void Stages::call(const Stage &stage, Tile &tile, const Index *holes) const {
-  if (holes == stage.launch->bounds.end())
-    return stage.launch->kernel(tile);
-  // NOLINTNEXTLINE(misc-no-recursion)
-  for_each_outside(tile.box, box_from(holes, rank), rank, [&](const Box &part) {
-    tile.box = part;
-    call(stage, tile, holes + 2 * static_cast<Index>(rank));
-  });
-}
-
 void Stages::call(const Stage &stage, const Box &box, int thread) const {
   Tile tile; // NOLINT(cppcoreguidelines-pro-type-member-init): only `rank` dimensions are used.
   std::copy_n(box.dims, rank, tile.box.dims);
   tile.thread = thread;
   tile.stream = stream;
-  const Items<Index> &bounds = stage.launch->bounds;
-  call(stage, tile, bounds.begin() + std::min<std::size_t>(bounds.size(), 2UL * rank));
+  call_outside_holes(*stage.launch, tile, rank);
 }
 
 int Stages::threads_for(Index work) const {

@@ -43,7 +43,6 @@ private:
     bool has_region = false, has_core = false;
   };
 
-  void call(const Stage &stage, Tile &tile, const Index *holes) const;
   void call(const Stage &stage, const Box &box, int thread) const;
   void run_piece(const Box &piece, int seam_dim, int thread) const;
   void run_seam(const Box &piece, int seam_dim, int thread) const;

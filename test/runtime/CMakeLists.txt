@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 
 add_executable(runtime-tests main.cpp support.cpp axis_test.cpp collectives_test.cpp halo_test.cpp
   input_test.cpp output_test.cpp params_test.cpp placement_test.cpp program_test.cpp
-  splits_test.cpp sweep_test.cpp)
+  splits_test.cpp sweep_test.cpp transform_test.cpp)
 target_sources(runtime-tests PRIVATE arrays_test.cpp exchange_test.cpp redistribution_plan_test.cpp
   reduction_test.cpp)
 target_compile_options(runtime-tests PRIVATE -O0)

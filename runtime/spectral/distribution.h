@@ -1,0 +1,46 @@
+// Which rank holds which part of a transform's data. It needs no MPI.
+#pragma once
+
+#include "core/splits.h"
+#include "spectral/problem.h"
+
+namespace fusion::spectral {
+
+/// One side of a grid of ranks, and what it does to the data.
+struct Side {
+  static constexpr int copies = -1;     ///< Its ranks hold the same points.
+  static constexpr int first_only = -2; ///< Its first rank holds all, and the others nothing.
+
+  int dim; ///< The dimension that it splits, or one of the above.
+  int parts, stride;
+  const Axis *axis; ///< What deals the parts out. If null, they are even parts of what is left.
+
+  int part_of(int rank) const { return rank / stride % parts; }
+};
+
+/// Several sides may split one dimension, each within the part that those before it leave.
+using Distribution = std::vector<Side>;
+
+/// One of `parts` even parts, the larger ones first.
+Interval part_of(Interval whole, Index parts, Index part);
+
+/// What a rank holds of `whole`. No rank holds more than rank 0.
+Box share_of(const Distribution &sides, Box whole, int rank);
+
+/// The ranks fall into *teams*, which have different parts of the batch, or copies of it, in both
+/// layouts. Teams never trade, so each prunes and routes its data in its own way.
+struct Teams {
+  /// `parts` has an entry for each layout, with the number of parts along each of its axes.
+  Teams(const Problem &problem, std::span<const Layout> layouts,
+        std::span<const std::vector<int>> parts, int ranks);
+
+  /// The points of the space side that belong to the team of a rank.
+  Box box_of(const Problem &problem, int rank) const;
+
+  Distribution between;      ///< Tells teams apart, by the numbers of all ranks.
+  Distribution space, modes; ///< The two layouts within a team, by the team's own numbers.
+  int size;                  ///< The ranks of one team.
+  std::vector<int> axes;     ///< Those of the space layout along which a team's ranks differ.
+};
+
+} // namespace fusion::spectral

@@ -1,0 +1,62 @@
+// Carries out an itinerary on one rank.
+#pragma once
+
+#include "spectral/itinerary.h"
+#include "spectral/transforms.h"
+
+namespace fusion::spectral {
+
+/// Its calls are collective over the team.
+class Pipeline {
+public:
+  /// `team` is null if this rank is alone in it.
+  Pipeline(Context::State &run, const Problem &problem, const Teams &teams, Communicator *team,
+           const Support &support, Timer &hop_timer);
+  Pipeline(const Pipeline &) = delete;
+  Pipeline &operator=(const Pipeline &) = delete;
+
+  /// Collective over all ranks. Makes the plans that any route could need.
+  static void make_plans(Context::State &run, const Problem &problem);
+
+  void set_multiplier(const Launch &multiplier);
+  void run(const Launch &load, const Launch &store);
+
+private:
+  /// A hop in one direction. It carries one piece at a time.
+  struct Link {
+    int hop;
+    bool returns;
+    std::vector<std::unique_ptr<Exchange>> exchanges; ///< For each model, and each of its chunks.
+    Exchange *travelling = nullptr;
+    Index round = 0; ///< That of the piece that is travelling.
+
+    void finish();
+  };
+
+  /// A stage in one direction. Links lie between steps.
+  struct Step {
+    int stage;
+    Way way;
+  };
+
+  void add_link(int hop, bool returns, Communicator &team, Timer &timer);
+  /// A piece's buffer on one side of a link, addressed as in round `like`.
+  View buffer(const Link &link, bool near, Index round, int chunk, Index like) const;
+  /// The target and the source, as the exchange addresses them.
+  std::pair<View, View> ends(const Link &link, Index round, int chunk) const;
+  void start(Link &link, Index round, int chunk) const;
+  void advance(std::size_t step, Index round, const SlabKernel &load, const SlabKernel &store);
+
+  Context::State &state;
+  const Problem &problem;
+  int rank;
+  DimOrder all_dims;
+  Itinerary itinerary;
+  Workplace workplace;
+  std::vector<Pass> passes;
+  std::vector<Multiplier> multipliers;
+  std::vector<Step> steps;
+  std::vector<Link> links;
+};
+
+} // namespace fusion::spectral

@@ -1,0 +1,52 @@
+// What a declared transform computes, with its sizes known.
+//
+// Every transform is described from its *space* side to its *mode* side. An inverse goes the same
+// way backwards, and a filter goes there and back.
+#pragma once
+
+#include "core/axis.h"
+#include "fusion/spectral.h"
+
+#include <span>
+#include <vector>
+
+namespace fusion::spectral {
+
+/// Signed mode numbers, rising. Data in mode space is addressed by position in such a list.
+using Modes = std::vector<Index>;
+
+/// For each dimension, the modes that matter; none for a dimension of the batch.
+using Support = std::vector<Modes>;
+
+enum class Way : std::uint8_t { forward, inverse, both };
+
+struct ProblemDim {
+  TransformDim declared;
+  Axis space, modes; ///< The same axis for a dimension of the batch.
+
+  bool transformed() const { return declared.modes >= 0; }
+  Index points() const { return space.count(declared.points); }
+  /// Where a mode, or its alias, lies on the mode axis of a filter.
+  Index index_of(Index mode) const { return space.wrap(mode - modes.mode(0)); }
+};
+
+struct Problem {
+  Problem(const TransformShape &shape, std::span<const Axis> axes, bool repeats);
+
+  int rank() const { return static_cast<int>(dims.size()); }
+  bool is_filter() const { return way == Way::both; }
+  bool is_real() const { return space == Element::real; }
+  /// All points of the space side.
+  Box whole() const;
+  /// All modes of the mode axes.
+  Support all_modes() const;
+
+  Way way;
+  std::vector<ProblemDim> dims;
+  Element input, multiplier;
+  Element space;                 ///< That of the space side; the mode side is complex.
+  int space_layout, mode_layout; ///< The same for a filter.
+  bool repeats;
+};
+
+} // namespace fusion::spectral

@@ -1,0 +1,115 @@
+#include "spectral/transforms.h"
+
+#include "core/run.h"
+#include "spectral/pipeline.h"
+
+namespace fusion {
+namespace spectral {
+namespace {
+
+Teams teams_of(const Problem &problem, Domain &domain) {
+  std::vector<std::vector<int>> parts(domain.layouts.size());
+  for (int layout = 0; layout < std::ssize(parts); ++layout)
+    for (const int axis : domain.layouts[layout].axes)
+      parts[layout].push_back(domain.grid(layout).along(axis).parts);
+  return {problem, domain.layouts, parts, domain.communicator().size()};
+}
+
+class RunningTransform final : public DeclaredTransform {
+public:
+  RunningTransform(Run &state, Problem problem, Text label, Site site)
+      : DeclaredTransform(std::move(problem), label, site), state(state),
+        timer(state.timers[state.timers.add(label, "transform", site)]),
+        hop_timer(state.timers[state.timers.add(label, "exchange", site)]) {}
+
+  void prepare() override {
+    teams.emplace(teams_of(problem, state.domain));
+    if (teams->size == state.ranks().size())
+      team = &state.ranks();
+    else if (teams->size > 1)
+      team = &state.domain.grid(problem.space_layout).group(teams->axes)->communicator();
+    box = teams->box_of(problem, state.ranks().rank());
+    Pipeline::make_plans(state, problem);
+    if (!problem.is_filter())
+      build(problem.all_modes());
+  }
+
+  void set_multiplier(const Launch &multiplier) override {
+    const Stopwatch stopwatch(timer, Stopwatch::same_call);
+    if (!has_points())
+      return;
+    if (!keeps_all) {
+      const Support found = survey(multiplier);
+      // A support that has grown once may grow again, and each pipeline takes memory for good.
+      if (!pipeline)
+        build(found);
+      else if (!std::ranges::equal(kept, found, std::ranges::includes))
+        build(problem.all_modes());
+    }
+    pipeline->set_multiplier(multiplier);
+  }
+
+  void run(const Launch &load, const Launch &store) override {
+    const Stopwatch stopwatch(timer);
+    const double hops_before = hop_timer.seconds;
+    if (has_points())
+      pipeline->run(load, store);
+    timer.seconds -= hop_timer.seconds - hops_before;
+  }
+
+private:
+  /// The same on all ranks of the team.
+  bool has_points() const { return volume(problem.rank(), box) > 0; }
+
+  Support survey(const Launch &multiplier) const {
+    Survey survey(problem, multiplier, box, teams->size, team != nullptr ? team->rank() : 0);
+    // This is not the program's data, so it counts as no traffic.
+    if (team != nullptr)
+      MPI_Allreduce(MPI_IN_PLACE, survey.found.data(), static_cast<int>(survey.found.size()),
+                    MPI_UINT8_T, MPI_BOR, team->handle());
+    return survey.support();
+  }
+
+  void build(const Support &support) {
+    kept = support;
+    keeps_all = kept == problem.all_modes();
+    if (has_points())
+      pipeline.emplace(state, problem, *teams, team, kept, hop_timer);
+  }
+
+  Run &state;
+  Timer &timer, &hop_timer;
+  std::optional<Teams> teams;
+  Communicator *team = nullptr;
+  Box box{};
+  Support kept;
+  bool keeps_all = false;
+  std::optional<Pipeline> pipeline;
+};
+
+} // namespace
+
+void Transforms::prepare() {
+  for (; prepared < declared.size(); ++prepared)
+    declared[prepared]->prepare();
+}
+
+std::byte *Transforms::workspace() {
+  if (needed > reserved) {
+    start = memory.reserve_alone(needed);
+    reserved = needed;
+  }
+  return start;
+}
+
+} // namespace spectral
+
+Transform &declare_transform(Context &context, Text label, const TransformShape &shape,
+                             bool repeats, Site site) {
+  Run &run = context.internals();
+  run.workload.add(shape, repeats);
+  return *run.transforms.declared.emplace_back(std::make_unique<spectral::RunningTransform>(
+      run, spectral::Problem(shape, run.domain.axes, repeats), label, site));
+}
+
+} // namespace fusion

@@ -1,0 +1,45 @@
+// The transforms of a run, and what they share.
+#pragma once
+
+#include "core/memory.h"
+#include "spectral/plans.h"
+#include "spectral/problem.h"
+
+namespace fusion::spectral {
+
+class DeclaredTransform : public Transform {
+public:
+  DeclaredTransform(Problem problem, Text label, Site site)
+      : problem(std::move(problem)), label(label), site(site) {}
+
+  /// Collective. Makes plans and buffers, once the layouts are split.
+  virtual void prepare() = 0;
+
+  const Problem problem;
+  const Text label;
+  const Site site;
+};
+
+class Transforms {
+public:
+  explicit Transforms(Memory &memory) : memory(memory) {}
+
+  /// Collective. Prepares those declared since the last call.
+  void prepare();
+
+  /// Transforms run one at a time and keep nothing in their buffers, so all use the same memory.
+  void require(Index bytes) { needed = std::max(needed, bytes); }
+  /// As much as has been required. It moves if that has grown.
+  std::byte *workspace();
+
+  Plans plans;
+  std::vector<std::unique_ptr<DeclaredTransform>> declared;
+
+private:
+  Memory &memory;
+  std::size_t prepared = 0;
+  std::byte *start = nullptr;
+  Index needed = 0, reserved = 0;
+};
+
+} // namespace fusion::spectral

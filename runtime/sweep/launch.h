@@ -1,0 +1,31 @@
+// Calls a kernel on the points that its launch allows.
+#pragma once
+
+#include "fusion/sweep.h"
+#include "sweep/region.h"
+
+namespace fusion::sweep {
+
+/// Shrinks a box to the launch's bounds. Gives false if nothing is left.
+inline bool keep_to_bounds(const Launch &launch, Box &box, int rank) {
+  if (launch.bounds.size() == 0)
+    return points_in(box, rank) > 0;
+  return narrow(box, box_from(launch.bounds.begin(), rank), rank);
+}
+
+/// Calls the kernel on the parts of the tile's box outside the holes from the `first`th on, which
+/// changes that box.
+// NOLINTNEXTLINE(misc-no-recursion): once for each hole.
+inline void call_outside_holes(const Launch &launch, Tile &tile, int rank, std::size_t first = 0) {
+  const std::size_t offset = 2 * (first + 1) * rank;
+  if (offset >= launch.bounds.size())
+    return launch.kernel(tile);
+  const Box hole = box_from(launch.bounds.begin() + offset, rank);
+  // NOLINTNEXTLINE(misc-no-recursion)
+  for_each_outside(tile.box, hole, rank, [&](const Box &part) {
+    tile.box = part;
+    call_outside_holes(launch, tile, rank, first + 1);
+  });
+}
+
+} // namespace fusion::sweep
