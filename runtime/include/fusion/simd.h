@@ -39,6 +39,11 @@ FUSION_INLINE Index end_of_vectors(Index first, Index end, Index width, bool str
   return first + ((end - first) & -(stream ? line : width));
 }
 
+/// How far a row is done once a last vector, overlapping the others, has been run where that pays.
+FUSION_INLINE Index end_of_overlap(Index first, Index last, Index end, bool stream) {
+  return !stream && last > first && end - last > 1 ? end : last;
+}
+
 /// Far enough ahead to cover the memory's latency. An address past the array is harmless.
 template <class T>
 FUSION_INLINE void prefetch_after(const T *row, Index index) {

@@ -50,6 +50,7 @@ public:
     return !isa<StoreOp>(op) && !isa<arith::ArithDialect, math::MathDialect>(op->getDialect());
   }
 
+  bool isAllVectors() const { return scalarised == 0; }
   bool worthVectors() const { return vectorised >= opsPerScalarised * scalarised; }
 
 private:
@@ -67,11 +68,22 @@ public:
     vectors.map(scalar.getRegionIterArgs(), wide.getRegionIterArgs());
   }
 
-  void fillFrom(scf::ForOp scalar) {
+  /// The points before `done`, if that is given, have been computed already and must not be again.
+  void fillFrom(scf::ForOp scalar, Value done = {}) {
+    auto isUpdate = [](LoadOp load) { return load.getPointer().getType().getWritable(); };
+    bool repeatable = scalar.getYieldedValues().empty() &&
+                      llvm::none_of(scalar.getBody()->getOps<LoadOp>(), isUpdate);
+    overlaps = done != nullptr;
+    if (done && !repeatable)
+      fresh = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::sge,
+                                    vectorOf(scalar.getInductionVar()), vectorOf(done));
     for (Operation &op : scalar.getBody()->without_terminator())
       widen(&op);
-    if (!scalar.getYieldedValues().empty())
-      scf::YieldOp::create(builder, loc, vectorsOf(scalar.getYieldedValues()));
+    SmallVector<Value> totals = vectorsOf(scalar.getYieldedValues());
+    for (auto [total, old] : llvm::zip(totals, scalar.getRegionIterArgs()))
+      total = fresh ? arith::SelectOp::create(builder, loc, fresh, total, vectorOf(old)) : total;
+    if (!totals.empty())
+      scf::YieldOp::create(builder, loc, totals);
   }
 
 private:
@@ -126,13 +138,22 @@ private:
           vector::FromElementsOp::create(builder, loc, wide(result.getType()), parts).getResult());
   }
 
+  void widenStore(StoreOp store) {
+    Value pointer = firsts.lookupOrDefault(store.getPointer());
+    Value index = firsts.lookup(store.getIndex());
+    SmallVector<Value> parts = vectorsOf(store.getParts());
+    for (auto [number, part] : llvm::enumerate(parts))
+      if (fresh)
+        part = arith::SelectOp::create(
+            builder, loc, fresh, part,
+            LoadOp::create(builder, loc, part.getType(), pointer, index, number == 1, false));
+    StoreOp::create(builder, store.getLoc(), pointer, index, parts,
+                    overlaps ? nullptr : store.getStream());
+  }
+
   void widen(Operation *op) {
-    if (auto store = dyn_cast<StoreOp>(op)) {
-      StoreOp::create(builder, op->getLoc(), firsts.lookupOrDefault(store.getPointer()),
-                      firsts.lookup(store.getIndex()), vectorsOf(store.getParts()),
-                      store.getStream());
-      return;
-    }
+    if (auto store = dyn_cast<StoreOp>(op))
+      return widenStore(store);
     Value result = op->getResult(0);
     if (!shapes.varies(result) || shapes.isConsecutive(result)) {
       builder.clone(*op, firsts);
@@ -140,7 +161,7 @@ private:
     }
     if (shapes.needsLanes(op))
       return scalarise(op);
-    if (auto load = dyn_cast<LoadOp>(op); load && load.getLeading())
+    if (auto load = dyn_cast<LoadOp>(op); load && load.getLeading() && !overlaps)
       createCall(builder, loc, nullptr, "simd::prefetch_after",
                  {firsts.lookupOrDefault(load.getPointer()), firsts.lookup(load.getIndex())});
     IRMapping operands;
@@ -157,6 +178,8 @@ private:
   OpBuilder outside, builder;
   IRMapping firsts; ///< The first lane of what is uniform or consecutive.
   IRMapping vectors;
+  bool overlaps = false;
+  Value fresh; ///< The lanes that have not been done, where doing one twice would be wrong.
   DenseMap<std::pair<Value, unsigned>, Value> laneValues;
 };
 
@@ -220,6 +243,19 @@ void vectorize(scf::ForOp loop, unsigned lanes) {
   Value step = arith::ConstantOp::create(builder, loc, builder.getI64IntegerAttr(lanes));
   auto wide = scf::ForOp::create(builder, loop.getLoc(), first, last, step, starts);
   Widener(loop, wide, shapes, lanes).fillFrom(loop);
+  if (shapes.isAllVectors()) {
+    // One more vector, which overlaps the last, finishes the row; the loop runs once or not at all.
+    Value done = last;
+    last = createPureCall(builder, named("finished", loc), index, "simd::end_of_overlap",
+                          {first, done, loop.getUpperBound(), stream});
+    Value from = arith::SubIOp::create(builder, loc, loop.getUpperBound(), step,
+                                       arith::IntegerOverflowFlags::nsw);
+    Value to = arith::SelectOp::create(
+        builder, loc, arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::sgt, last, done),
+        last, from);
+    wide = scf::ForOp::create(builder, loop.getLoc(), from, to, step, wide.getResults());
+    Widener(loop, wide, shapes, lanes).fillFrom(loop, done);
+  }
   for (auto [start, partials, next] :
        llvm::zip(loop.getInitArgsMutable(), wide.getResults(), loop.getYieldedValues()))
     start.set(combineLanes(builder, next.getDefiningOp(), partials, lanes));

@@ -12,6 +12,10 @@
 // CHECK-NEXT:  %[[U:.*]] = rt.load %arg0[%[[NEXT]]] {{.*}} -> vector<4xf64>
 // CHECK-NEXT:  %[[V:.*]] = arith.mulf %[[U]], %[[SCALE]]
 // CHECK-NEXT:  rt.store %arg1[%[[I]]] = %[[V]]
+// CHECK:       "simd::end_of_overlap"
+// CHECK:       scf.for
+// CHECK-NOT:   arith.select
+// CHECK:       arith.mulf {{.*}} : vector<4xf64>
 // CHECK:       scf.for
 // CHECK:       arith.mulf {{.*}} : f64
 func.func @stencil(%u: !in, %v: !out, %begin: i64, %end: i64, %scale: f64) {
@@ -27,6 +31,9 @@ func.func @stencil(%u: !in, %v: !out, %begin: i64, %end: i64, %scale: f64) {
 
 // CHECK-LABEL: @sum
 // CHECK:       scf.for {{.*}} -> (vector<4xf64>)
+// The overlapping vector adds only the lanes that are new.
+// CHECK:       scf.for {{.*}} -> (vector<4xf64>)
+// CHECK:       arith.select {{.*}} vector<4xf64>
 // CHECK-COUNT-4: vector.extract
 // CHECK:       %[[TOTAL:.*]] = arith.addf
 // CHECK:       scf.for {{.*}} iter_args(%{{.*}} = %[[TOTAL]]) -> (f64)
