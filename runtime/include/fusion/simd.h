@@ -78,6 +78,11 @@ template <class V, class T>
 FUSION_INLINE V load(const T *from) {
   V value;
   __builtin_memcpy(&value, from, sizeof value);
+#if defined(__x86_64__) && !defined(__clang__)
+  // GCC would otherwise load the value again for each use, and loads are what limit a stencil.
+  if constexpr (sizeof value <= __BIGGEST_ALIGNMENT__)
+    asm("" : "+v"(value));
+#endif
   return value;
 }
 
