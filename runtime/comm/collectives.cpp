@@ -2,13 +2,10 @@
 
 #include "comm/spreading.h"
 #include "core/arithmetic.h"
-#include "core/placement.h"
 #include "core/strided.h"
 
 namespace fusion {
 namespace {
-
-std::byte *start_of(const Array &array) { return View(array).at(array.rank, array.window); }
 
 void add(const Array &array, const Box &box, const View &term, Order order) {
   const View sum(array);
@@ -88,24 +85,6 @@ void scan(Domain &domain, Memory &memory, Array &array, int axis) {
   packed.strides[dim] = 0;
   if (!group->communicator().is_root())
     add(array, array.owned, packed, Order::any);
-}
-
-void combine(ProcessGrid &grid, std::span<const int> axes, Array &array, Combiner combiner,
-             int threads) {
-  if (array.rank > 0) {
-    if (ProcessGrid *group = grid.group(axes))
-      group->communicator().combine(start_of(array), span_of(array), array.element, combiner);
-    return;
-  }
-  // A scalar may steer control flow, so all ranks take the result of one group.
-  with_type(array.element, [&]<class T>(T) {
-    T *partials = array.data<T>();
-    for (int thread = 1; thread < threads; ++thread)
-      partials[0] = combined(combiner, partials[0], partials[thread * partial_stride]);
-    if (!grid.leads(axes))
-      partials[0] = neutral<T>(combiner);
-  });
-  grid.communicator().combine(array.origin, 1, array.element, combiner);
 }
 
 } // namespace fusion

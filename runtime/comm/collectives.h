@@ -10,8 +10,5 @@ void slice(Domain &domain, Lanes &lanes, Array &target, const Array &source,
            std::span<const int> axes, std::span<const Index> indices);
 void gather(Domain &domain, Lanes &lanes, Array &target, const Array &source);
 void scan(Domain &domain, Memory &memory, Array &array, int axis);
-/// An array with no dimensions holds the partials of `threads` threads.
-void combine(ProcessGrid &grid, std::span<const int> axes, Array &array, Combiner combiner,
-             int threads);
 
 } // namespace fusion

@@ -71,12 +71,13 @@ void fold_mixed(void *earlier, void *later, int *count, MPI_Datatype *type) {
 /// The items that one communicator combines. A node's ranks are combined in their order.
 class Combination {
 public:
-  Combination(LanePool &pool, std::vector<ReductionItem> items) : pool(pool) {
+  Combination(LanePool &pool, std::span<const ReductionItem> items) : pool(pool) {
     // The widest first, which aligns them all.
-    std::ranges::stable_sort(items, std::greater(),
-                             [](ReductionItem item) { return bytes_of(item.array->element); });
-    for (const ReductionItem item : items)
-      add(item);
+    for (const Element element :
+         {Element::complex, Element::real, Element::integer, Element::boolean})
+      for (const ReductionItem item : items)
+        if (item.array->element == element)
+          add(item);
     MPI_Op_create(fold_mixed, false, &mixed);
     for (Batch &batch : batches) {
       describe(batch);

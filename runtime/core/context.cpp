@@ -151,11 +151,6 @@ void Context::clear(Array &array, Combiner combiner) {
   fusion::clear(array, combiner, state.threads);
 }
 
-void Context::combine(Array &array, Combiner combiner, int layout, Items<int> axes, Site site) {
-  const Stopwatch stopwatch(state.timers.find(array.name, "combine", site));
-  fusion::combine(state.domain.grid(layout), axes, array, combiner, state.threads);
-}
-
 Reduction &declare_reduction(Context &context, Items<ReductionItem> items, int layout,
                              Items<int> axes, Site site) {
   Run &run = context.internals();

@@ -5,7 +5,7 @@ namespace {
 
 /// Layouts 0 and 2 split x, which has so few points that some shares are empty. Layout 1 splits y.
 struct Layouts : TestRun {
-  explicit Layouts(Index ny = 40, std::shared_ptr<Communicator> ranks = world())
+  explicit Layouts(Index ny = 40, const std::shared_ptr<Communicator> &ranks = world())
       : TestRun(fixed(ranks->size()), ranks) {
     context.define_axis("x", AxisKind::cells, 0, 1, 4, here);
     context.define_axis("y", AxisKind::periodic, 0, 1, ny, here);

@@ -96,10 +96,6 @@ public:
   void scan(Array &array, int axis, Site site);
   /// Sets the whole window, or every thread's partial, to the combiner's neutral value.
   void clear(Array &array, Combiner combiner);
-  /// Combines the windows of the ranks that differ only along `axes` of `layout`. For an array with
-  /// no dimensions, it combines the threads' partials first, and all ranks get the same bits.
-  /// `max` and `min` keep a NaN.
-  void combine(Array &array, Combiner combiner, int layout, Items<int> axes, Site site);
   /// Exchanges the memory of two `forever` arrays of the same geometry.
   void swap(Array &a, Array &b);
   /// For `--debug`: fills the window, but for the owned points, with NaN (ints: a huge value).
