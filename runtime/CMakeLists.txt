@@ -49,7 +49,7 @@ list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY} ${FFTW_LIBRARY})
 add_compile_options(-O2 -ffp-contract=off -Wall -Wextra $<$<BOOL:${FUSION_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp
-  spectral/*.cpp)
+  spectral/*.cpp plan/*.cpp)
 add_library(fusion_runtime STATIC ${sources})
 target_include_directories(fusion_runtime PUBLIC include .)
 target_include_directories(fusion_runtime SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${FFTW_INCLUDE_DIR}
@@ -58,8 +58,8 @@ target_compile_definitions(fusion_runtime PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPI
 target_compile_options(fusion_runtime PRIVATE -fvisibility-inlines-hidden)
 target_link_libraries(fusion_runtime PUBLIC ${libraries} fmt::fmt MPI::MPI_C OpenMP::OpenMP_CXX)
 # Each of these holds a large header-only library, and runs once.
-set_source_files_properties(core/command_line.cpp io/params_file.cpp profile/report_file.cpp
-  PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/forecast_json.cpp
+  profile/report_file.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # What `mpicxx -fopenmp program.o libfusion_runtime.a` needs besides, one argument a line.
 set(link_flags ${libraries})

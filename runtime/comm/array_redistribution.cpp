@@ -1,6 +1,7 @@
 #include "comm/array_redistribution.h"
 
 #include "core/run.h"
+#include "plan/understudy.h"
 
 namespace fusion {
 namespace {
@@ -41,7 +42,8 @@ Shares ArrayRedistribution::targets(Domain &domain) const {
 Traffic ArrayRedistribution::traffic(Domain &domain) const {
   if (domain.deals_alike(target, source))
     return {};
-  return traffic_of(target.rank, target.element, sources(domain), targets(domain));
+  return traffic_of(target.rank, target.element, sources(domain), targets(domain),
+                    domain.communicator().piece_bytes());
 }
 
 void ArrayRedistribution::prepare(Run &state) {
@@ -69,8 +71,9 @@ Redistribution &declare_redistribution(Context &context, Array &target, Array &s
   Run &run = context.internals();
   run.workload.add(target, source, repeats);
   run.arrays.pair(target, source);
-  return run.redistributions.emplace_back(target, source, reach,
-                                          run.timers.find(source.name, "transpose", site));
+  ArrayRedistribution &redistribution = run.redistributions.emplace_back(
+      target, source, reach, run.timers.find(source.name, "transpose", site));
+  return run.understudy ? run.understudy->stand_in(redistribution, site) : redistribution;
 }
 
 } // namespace fusion

@@ -18,8 +18,13 @@ void add(const Array &array, const Box &box, const View &term, Order order) {
   });
 }
 
-/// The ranks that hold different parts of `source`, and the same part of `target`.
 ProcessGrid *group_between(Domain &domain, const Array &target, const Array &source) {
+  return domain.grid(source.layout).group(axes_between(domain, target, source));
+}
+
+} // namespace
+
+AxisList axes_between(Domain &domain, const Array &target, const Array &source) {
   const AxisList split = domain.split_axes(source);
   AxisList merged;
   for (const int axis : std::span<const int>(split)) {
@@ -27,10 +32,8 @@ ProcessGrid *group_between(Domain &domain, const Array &target, const Array &sou
     if (dim < 0 || domain.grid(target.layout).along(target.dims[dim]).parts == 1)
       merged.add(axis);
   }
-  return domain.grid(source.layout).group(merged);
+  return merged;
 }
-
-} // namespace
 
 void slice(Domain &domain, Lanes &lanes, Array &target, const Array &source,
            std::span<const int> axes, std::span<const Index> indices) {

@@ -6,6 +6,9 @@
 
 namespace fusion {
 
+/// The axes along which ranks hold different parts of `source`, and the same part of `target`.
+AxisList axes_between(Domain &domain, const Array &target, const Array &source);
+
 void slice(Domain &domain, Lanes &lanes, Array &target, const Array &source,
            std::span<const int> axes, std::span<const Index> indices);
 void gather(Domain &domain, Lanes &lanes, Array &target, const Array &source);

@@ -73,7 +73,14 @@ Communicator::Communicator(const Communicator &parent, int group) : shared(paren
   MPI_Comm_size(comm, &ranks);
 }
 
-Communicator::~Communicator() { MPI_Comm_free(&comm); }
+Communicator::~Communicator() {
+  if (comm != MPI_COMM_NULL)
+    MPI_Comm_free(&comm);
+}
+
+std::shared_ptr<Communicator> Communicator::imagine(int count) const {
+  return std::shared_ptr<Communicator>(new Communicator(shared, count));
+}
 
 void Communicator::obey_environment() {
   constexpr Index widest = bytes_of(Element::complex);

@@ -35,6 +35,9 @@ public:
   Communicator &operator=(const Communicator &) = delete;
   ~Communicator();
 
+  /// Rank 0 of so many ranks, which do not exist. It serves only the calls that return a fact.
+  std::shared_ptr<Communicator> imagine(int count) const;
+
   /// Lowers the constructor's limits to rank 0's `FUSION_MESSAGE_BYTES` and `FUSION_NODE_RANKS`.
   void obey_environment();
 
@@ -97,6 +100,9 @@ private:
     Traffic traffic;
     MPI_Op real_max = MPI_OP_NULL, real_min = MPI_OP_NULL;
   };
+
+  Communicator(std::shared_ptr<Shared> shared, int ranks)
+      : shared(std::move(shared)), ranks(ranks) {}
 
   /// Calls `action(offset, bytes)` for each piece of a message.
   template <class Action>

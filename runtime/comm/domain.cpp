@@ -12,9 +12,9 @@ Domain::Domain(std::shared_ptr<Communicator> ranks) : ranks(std::move(ranks)) {
 void Domain::split(const Workload &workload, const SplitWishes &wishes) {
   if (std::exchange(is_split, true))
     return;
-  const auto parts = plan_splits(axes, layouts, workload, wishes, ranks->size());
+  counts = plan_splits(axes, layouts, workload, wishes, ranks->size());
   for (std::size_t layout = 0; layout < layouts.size(); ++layout)
-    grids.emplace_back(ranks, layouts[layout].axes, parts[layout]);
+    grids.emplace_back(ranks, layouts[layout].axes, counts[layout]);
 }
 
 AxisList Domain::split_axes(const Array &array) {

@@ -16,6 +16,8 @@ public:
   Communicator &communicator() const { return *ranks; }
   /// That of `replicated` splits nothing.
   ProcessGrid &grid(int layout) { return grids.at(layout + 1); }
+  /// For each layout, the number of parts along each of its axes.
+  const Grids &parts() const { return counts; }
   const Axis &axis(const Array &array, int dim) const { return axes[array.dims[dim].axis]; }
   Interval slots(int axis, Cut cut) const { return axes[axis].share(cut.parts, cut.part); }
   /// The axes along which ranks hold different parts of an array.
@@ -35,6 +37,7 @@ public:
 private:
   std::shared_ptr<Communicator> ranks;
   std::vector<ProcessGrid> grids;
+  Grids counts;
   bool is_split = false;
 };
 

@@ -69,12 +69,18 @@ Pass plan_pass(int dim, const Line &line, std::span<const Box> across, int rank,
   return pass;
 }
 
-class HaloExchange final : public Halo {
-public:
-  HaloExchange(Domain &domain, Timer &timer, int number, const Array &array,
-               std::span<const HaloDim> dims, HaloNeeds needs, Site site)
-      : ranks(domain.communicator()), timer(timer), boundary(domain, array, dims, site),
-        tag(number % exchange_tag), element(array.element), rank(array.rank), walls(needs.walls) {
+Index bytes_in(const Message &message, int rank, Element element) {
+  Index points = 0;
+  for (const Transfer &transfer : message.transfers)
+    points += volume(rank, transfer.box);
+  return points * bytes_of(element);
+}
+
+/// All that one rank does to fill a halo. Planning it needs no MPI.
+struct Passes {
+  Passes(Domain &domain, const Array &array, std::span<const HaloDim> dims, HaloNeeds needs,
+         int own_rank) {
+    const int rank = array.rank;
     if (volume(rank, array.slots) == 0)
       return;
     Box ready = array.owned, filled = array.owned;
@@ -82,27 +88,33 @@ public:
       const Axis &axis = domain.axis(array, dim);
       const Points points = array.dims[dim].points;
       const Interval own = array.slots[dim];
-      const Line line =
-          line_of(axis, points, dims[dim], domain.grid(array.layout).along(array.dims[dim]));
+      const Line line = line_of(axis, points, dims[dim],
+                                domain.grid(array.layout).along(array.dims[dim], own_rank));
       for (const Route &route : line.own)
         remote_sides[dim][route.slots.begin >= own.begin] |= route.part != line.cut.part;
-      early.push_back(plan_pass(dim, line, {&ready, 1}, rank, ranks.rank()));
-      late.push_back(plan_pass(dim, line, difference(dim, filled, ready), rank, ranks.rank()));
+      early.push_back(plan_pass(dim, line, {&ready, 1}, rank, own_rank));
+      late.push_back(plan_pass(dim, line, difference(dim, filled, ready), rank, own_rank));
       if (!needs.corners)
         continue;
       filled[dim] = filled_slots(axis, points, dims[dim], own);
-      ready[dim] = {remote(dim, 0) ? own.begin : filled[dim].begin,
-                    remote(dim, 1) ? std::min(own.end, filled[dim].end) : filled[dim].end};
+      ready[dim] = {remote_sides[dim][0] ? own.begin : filled[dim].begin,
+                    remote_sides[dim][1] ? std::min(own.end, filled[dim].end) : filled[dim].end};
     }
   }
 
+  bool remote_sides[max_rank][2] = {};
+  std::vector<Pass> early, late; ///< By dimension.
+};
+
+class HaloExchange final : public Halo, Passes {
+public:
+  HaloExchange(Domain &domain, Timer &timer, int number, const Array &array,
+               std::span<const HaloDim> dims, HaloNeeds needs, Site site)
+      : Passes(domain, array, dims, needs, domain.communicator().rank()),
+        ranks(domain.communicator()), timer(timer), boundary(domain, array, dims, site),
+        tag(number % exchange_tag), element(array.element), rank(array.rank), walls(needs.walls) {}
+
   void reserve_buffers(Memory &memory) {
-    const auto bytes_in = [&](const Message &message) {
-      Index points = 0;
-      for (const Transfer &transfer : message.transfers)
-        points += volume(rank, transfer.box);
-      return points * bytes_of(element);
-    };
     std::vector<Message *> messages;
     for (std::vector<Pass> *passes : {&early, &late})
       for (Pass &pass : *passes) {
@@ -113,10 +125,10 @@ public:
       }
     Index total = 0;
     for (const Message *message : messages)
-      total += bytes_in(*message);
+      total += bytes_in(*message, rank, element);
     std::byte *next = memory.reserve(total);
     for (Message *message : messages) {
-      message->buffer = {next, next + bytes_in(*message)};
+      message->buffer = {next, next + bytes_in(*message, rank, element)};
       next += message->buffer.size();
     }
     has_messages = !messages.empty();
@@ -191,8 +203,6 @@ private:
   Element element;
   int rank;
   bool walls, has_messages = false, pending = false;
-  bool remote_sides[max_rank][2] = {};
-  std::vector<Pass> early, late; ///< By dimension.
   const Array *array = nullptr;
 };
 
@@ -204,6 +214,20 @@ std::unique_ptr<Halo> plan_halo(Domain &domain, Memory &memory, Timer &timer, in
   auto halo = std::make_unique<HaloExchange>(domain, timer, number, array, dims, needs, site);
   domain.communicator().together([&] { halo->reserve_buffers(memory); });
   return halo;
+}
+
+HaloMessages halo_messages(Domain &domain, const Array &share, std::span<const HaloDim> dims,
+                           HaloNeeds needs, int rank) {
+  const Passes passes(domain, share, dims, needs, rank);
+  HaloMessages sizes;
+  for (const std::vector<Pass> *list : {&passes.early, &passes.late})
+    for (const Pass &pass : *list) {
+      for (const Message &message : pass.outgoing)
+        sizes.sent.push_back(bytes_in(message, share.rank, share.element));
+      for (const Message &message : pass.incoming)
+        sizes.received.push_back(bytes_in(message, share.rank, share.element));
+    }
+  return sizes;
 }
 
 } // namespace fusion

@@ -97,31 +97,38 @@ RedistributionPlan plan_redistribution(int dims, Element element, const Shares &
   return {dims, element, listed(std::move(sends)), listed(std::move(receives))};
 }
 
-Traffic traffic_of(int dims, Element element, const Shares &sources, const Shares &targets) {
+Traffic traffic_of(int dims, Element element, const Shares &sources, const Shares &targets,
+                   Index piece_bytes) {
   const Stock stock(dims, sources);
   const BoxTree all(dims, stock.boxes);
   const bool one_each =
       std::ranges::all_of(stock.held, [](const auto &copies) { return copies.size() <= 1; });
-  std::vector<int> last_served(sources.size(), -1);
+  const auto bytes_in = [&](const Box &a, const Box &b) {
+    return volume(dims, intersect(dims, a, b)) * bytes_of(element);
+  };
   Traffic traffic;
   for (int rank = 0; rank < std::ssize(targets); ++rank) {
-    // Then each box that is met comes from a rank of its own.
-    const bool countable = one_each && targets[rank].size() == 1;
-    last_served[rank] = rank;
-    for (const Box &target : targets[rank]) {
-      Index points = all.count_points(target);
+    const std::vector<Box> &wanted = targets[rank];
+    if (one_each && wanted.size() == 1 && bytes_in(wanted[0], wanted[0]) <= piece_bytes) {
+      // Each box that is met comes whole, from a rank of its own.
+      traffic.bytes += all.count_points(wanted[0]) * bytes_of(element);
+      traffic.messages += all.count_met(wanted[0]);
       for (const Stock::Copy &copy : stock.held[rank]) {
-        const Index kept = volume(dims, intersect(dims, target, *stock.boxes[copy.box]));
-        points -= kept;
-        traffic.messages -= countable && kept > 0;
+        const Index kept = bytes_in(wanted[0], *stock.boxes[copy.box]);
+        traffic.bytes -= kept;
+        traffic.messages -= kept > 0;
       }
-      traffic.bytes += points * bytes_of(element);
-      if (countable)
-        traffic.messages += all.count_met(target);
-      else
-        all.for_each_met(target, [&](int box) {
-          traffic.messages += std::exchange(last_served[stock.supplier(box, rank)], rank) != rank;
-        });
+      continue;
+    }
+    std::map<int, Index> bytes_from;
+    for (const Box &target : wanted)
+      all.for_each_met(target, [&](int box) {
+        bytes_from[stock.supplier(box, rank)] += bytes_in(target, *stock.boxes[box]);
+      });
+    bytes_from.erase(rank);
+    for (const auto &[supplier, bytes] : bytes_from) {
+      traffic.bytes += bytes;
+      traffic.messages += bytes / piece_bytes + (bytes % piece_bytes != 0);
     }
   }
   return traffic;

@@ -40,8 +40,10 @@ RedistributionPlan plan_redistribution(int dims, Element element, const Shares &
                                        const Shares &targets, int rank);
 
 /// What the report counts for one run, summed over the ranks: the bytes that change rank, and a
-/// message for each pair of ranks. For grids of one box a rank it does not visit every pair.
-Traffic traffic_of(int dims, Element element, const Shares &sources, const Shares &targets);
+/// message for each pair of ranks and each `piece_bytes` between them. For grids of one box a rank
+/// it does not visit every pair.
+Traffic traffic_of(int dims, Element element, const Shares &sources, const Shares &targets,
+                   Index piece_bytes = std::numeric_limits<Index>::max());
 
 /// A plan, with the buffers and the strategy that carry it out. Its calls are collective.
 class Exchange {

@@ -31,13 +31,6 @@ void settle(Array &array, std::byte *start) {
   array.origin = start - (View(array).at(array.rank, array.window) - start);
 }
 
-/// The lifetime of memory that serves both.
-Lifetime joined(Lifetime a, Lifetime b) {
-  if (a.first < 0 || b.first < 0)
-    return a.first == b.first ? a : forever;
-  return {std::min(a.first, b.first), std::max(a.last, b.last)};
-}
-
 } // namespace
 
 Array &Arrays::declare(Text name, Element element, int layout, Items<Dim> dims, Lifetime lifetime) {
@@ -139,7 +132,8 @@ void Arrays::allocate(int threads) {
     for (std::size_t i = 0; i < tenants.size(); ++i) {
       Array &array = *tenants[i].array;
       settle(array, block + placement.offsets[i]);
-      first_touch(block + placement.offsets[i], span_of(array) * bytes_of(array.element));
+      if (!memory.only_promises())
+        first_touch(block + placement.offsets[i], span_of(array) * bytes_of(array.element));
       if (tenants[i].lifetime.first >= 0)
         lodgers.insert(&array);
     }

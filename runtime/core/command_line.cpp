@@ -11,6 +11,9 @@
 namespace fusion {
 namespace {
 
+/// A plan holds some boxes for each rank.
+constexpr int most_planned_ranks = 1 << 22;
+
 std::string describe_params(const Program &program) {
   if (program.params.size() == 0)
     return "This program has no params.";
@@ -60,6 +63,12 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   std::string exchange = exchange_names[0];
   add("--exchange", exchange, "HOW", "auto, pairwise, isend, alltoallv, alltoallw or shared");
   add("--report", options.report_file, "FILE", "Write the timing report as JSON");
+  CLI::Option *dry_run = app.add_flag("--dry-run", options.dry_run,
+                                      "Forecast the splits, memory and traffic, and run nothing");
+  add("--ranks", options.planned_ranks, "N", "Forecast for so many ranks instead")
+      ->check(CLI::Range(1, most_planned_ranks).description(""))
+      ->needs(dry_run);
+  app.add_flag("--json", options.json, "Print the forecast as JSON")->needs(dry_run);
   std::string progress = "auto";
   const std::vector<std::string> styles = {"auto", "bar", "lines", "none"};
   add("--progress", progress, "STYLE", "auto, bar, lines or none")

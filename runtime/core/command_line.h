@@ -20,6 +20,8 @@ struct Options {
   ExchangeKind exchange = ExchangeKind::automatic;
   ProgressStyle progress = ProgressStyle::automatic;
   std::string report_file;
+  bool dry_run = false, json = false;
+  int planned_ranks = 0; ///< Or 0, for those of this launch.
   /// The help or the version, if the user asked for that instead of a run.
   std::string answer;
 };

@@ -5,6 +5,7 @@
 #include "core/fills.h"
 #include "core/run.h"
 #include "core/text.h"
+#include "plan/understudy.h"
 
 #include <chrono>
 #include <cstdio>
@@ -13,6 +14,11 @@ namespace fusion {
 namespace {
 
 List list_of(const std::vector<double> &items) { return {items.data(), std::ssize(items)}; }
+
+/// A dry run leaves large arrays untouched.
+bool skips(Run &run, const Array &array) {
+  return run.understudy && array.rank > 0 && !run.understudy->rehearsal.admits(array);
+}
 
 } // namespace
 
@@ -87,10 +93,14 @@ Array &Context::declare_array(Text name, Element element, int layout, Items<Dim>
                               Lifetime lifetime) {
   Array &array = state.arrays.declare(name, element, layout, dims, lifetime);
   state.workload.add(array);
+  if (state.understudy)
+    state.understudy->memory.add_array(array, lifetime);
   return array;
 }
 
 void Context::declare_output(Text name, Items<OutputItem> items, Site site) {
+  if (state.understudy)
+    return;
   state.results.declare(name, items, site);
   state.output_timers.push_back(declare_timer(name, "write", site));
 }
@@ -106,16 +116,20 @@ void Context::allocate() {
 
 Halo &Context::declare_halo(const Array &array, Items<HaloDim> dims, HaloNeeds needs, Site site) {
   Timer &timer = state.timers.find(array.name, "exchange", site);
-  return *state.halos.emplace_back(plan_halo(state.domain, state.memory, timer,
-                                             static_cast<int>(state.halos.size()), array, dims,
-                                             needs, site));
+  Halo &halo = *state.halos.emplace_back(plan_halo(state.domain, state.memory, timer,
+                                                   static_cast<int>(state.halos.size()), array,
+                                                   dims, needs, site));
+  return state.understudy ? state.understudy->stand_in(halo, array, dims, needs, site) : halo;
 }
 
 void Context::tabulate(Array &array, Profile profile) {
-  fusion::tabulate(array, state.domain.axis(array, 0), profile);
+  if (!skips(state, array))
+    fusion::tabulate(array, state.domain.axis(array, 0), profile);
 }
 
 void Context::read(Array &array, Text path, Text dataset, Site site) {
+  if (skips(state, array))
+    return;
   const Stopwatch stopwatch(state.timers.find(array.name, "read", site));
   state.ranks().together(
       [&] { read_array(state.domain, state.memory, array, {path, dataset}, site); });
@@ -133,22 +147,29 @@ const Table *Context::open_table(Text path, Text dataset, Items<Text> scales, Si
 
 void Context::slice(Array &target, const Array &source, Items<int> axes, Items<Index> indices,
                     Site site) {
+  if (state.understudy && !state.understudy->slice(target, source, site))
+    return;
   const Stopwatch stopwatch(state.timers.find(source.name, "slice", site));
   fusion::slice(state.domain, state.lanes, target, source, axes, indices);
 }
 
 void Context::gather(Array &target, const Array &source, Site site) {
+  if (state.understudy && !state.understudy->gather(target, source, site))
+    return;
   const Stopwatch stopwatch(state.timers.find(source.name, "gather", site));
   fusion::gather(state.domain, state.lanes, target, source);
 }
 
 void Context::scan(Array &array, int axis, Site site) {
+  if (state.understudy && !state.understudy->scan(array, axis, site))
+    return;
   const Stopwatch stopwatch(state.timers.find(array.name, "scan", site));
   fusion::scan(state.domain, state.memory, array, axis);
 }
 
 void Context::clear(Array &array, Combiner combiner) {
-  fusion::clear(array, combiner, state.threads);
+  if (!skips(state, array))
+    fusion::clear(array, combiner, state.threads);
 }
 
 Reduction &declare_reduction(Context &context, Items<ReductionItem> items, int layout,
@@ -158,21 +179,29 @@ Reduction &declare_reduction(Context &context, Items<ReductionItem> items, int l
   for (const ReductionItem &item : items)
     names.emplace_back(item.array->name);
   Timer &timer = run.timers.find(join(names, ", "), "combine", site);
-  return *run.reductions.emplace_back(
+  Reduction &reduction = *run.reductions.emplace_back(
       plan_reduction(run.domain.grid(layout), run.lanes, timer, items, axes, run.threads));
+  return run.understudy ? run.understudy->stand_in(reduction, timer.name, items, layout, axes, site)
+                        : reduction;
 }
 
 void Context::swap(Array &a, Array &b) { state.arrays.swap(a, b); }
 
-void Context::poison(Array &array) { fusion::poison(array); }
+void Context::poison(Array &array) {
+  if (!skips(state, array))
+    fusion::poison(array);
+}
 
 void Context::open_outputs() {
   // With no layouts nothing has yet looked at `--split`, and a bad one must cost no results.
   state.split();
-  state.results.open({state.program, state.params});
+  if (!state.understudy)
+    state.results.open({state.program, state.params});
 }
 
 void Context::record(int output, Index step, double time, Items<const Array *> arrays) {
+  if (state.understudy)
+    return;
   const Stopwatch stopwatch(state.timers[state.output_timers[output]]);
   state.results[output].record(step, time, arrays);
 }
@@ -188,7 +217,7 @@ void Context::print(Complex value) { print(show(value).c_str()); }
 void Context::print(Text value) { state.line.append(" ").append(value); }
 
 void Context::end_line() {
-  if (state.ranks().is_root()) {
+  if (state.ranks().is_root() && !state.understudy) {
     state.progress.erase();
     std::puts(state.line.erase(0, 1).c_str());
     std::fflush(stdout);
@@ -196,20 +225,29 @@ void Context::end_line() {
   state.line.clear();
 }
 
-void Context::fail(Text message, Site site) { throw Error(message, site); }
+void Context::fail(Text message, Site site) {
+  if (!state.understudy || state.understudy->rehearsal.believes_checks())
+    throw Error(message, site);
+}
 
 void Context::begin_stepping() {
+  if (state.understudy)
+    state.understudy->rehearsal.begin_stepping();
   state.ranks().barrier();
   state.stepping_began = state.mark();
   state.progress.begin(now());
 }
 
 void Context::progress(Index step, double time, double fraction) {
+  if (state.understudy)
+    return state.understudy->rehearsal.end_step(fraction);
   state.steps = step;
   state.progress.update(now(), step, time, fraction);
 }
 
 void Context::end_stepping() {
+  if (state.understudy)
+    state.understudy->rehearsal.end_stepping();
   state.stepping_ended = state.mark();
   state.progress.erase();
 }

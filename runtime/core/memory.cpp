@@ -27,9 +27,10 @@ Memory::~Memory() {
 std::byte *Memory::reserve(Index bytes) {
   if (bytes == 0)
     return nullptr;
-  const bool huge = bytes >= huge_page;
+  const bool huge = bytes >= huge_page && !promising;
   std::size_t room = bytes + (huge ? huge_page : 0);
-  void *start = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void *start = mmap(nullptr, room, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | (promising ? MAP_NORESERVE : 0), -1, 0);
   if (start == MAP_FAILED)
     throw Error(fmt::format("cannot get {} of memory on one rank ({}); use smaller sizes, or more "
                             "ranks on more nodes",

@@ -26,6 +26,10 @@ public:
   /// request, so only a first step can allocate.
   std::byte *scratch(Index bytes);
 
+  /// From now on `reserve` only maps addresses, which may be more than the machine could fill.
+  void promise_only() { promising = true; }
+  bool only_promises() const { return promising; }
+
   /// What has been reserved or adopted.
   Index reserved_bytes() const { return reserved; }
   /// What of that is resident, as the system measures it, and the scratch.
@@ -41,6 +45,7 @@ private:
   std::vector<Mapping> mappings;
   std::vector<std::byte> spare;
   Index reserved = 0;
+  bool promising = false;
 };
 
 Index page_bytes();

@@ -54,6 +54,12 @@ void choose_strides(Array &array) {
   }
 }
 
+Lifetime joined(Lifetime a, Lifetime b) {
+  if (a.first < 0 || b.first < 0)
+    return a.first == b.first ? a : forever;
+  return {std::min(a.first, b.first), std::max(a.last, b.last)};
+}
+
 Index span_of(const Array &array) {
   if (volume(array.rank, array.window) == 0)
     return 0;

@@ -14,6 +14,9 @@ void choose_strides(Array &array);
 /// How many elements lie from the window's first to its last, padding included.
 Index span_of(const Array &array);
 
+/// The lifetime of memory that serves both.
+Lifetime joined(Lifetime a, Lifetime b);
+
 struct Tenant {
   Array *array;
   Lifetime lifetime;

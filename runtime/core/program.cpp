@@ -1,5 +1,6 @@
 #include "comm/job.h"
 #include "core/run.h"
+#include "plan/dry_run.h"
 
 #include <cstdio>
 #include <fmt/format.h>
@@ -7,16 +8,10 @@
 namespace fusion {
 namespace {
 
-void run_with(const Program &program, Options options, const std::shared_ptr<Communicator> &ranks) {
-  if (!options.answer.empty()) {
-    if (ranks->is_root())
-      std::puts(options.answer.c_str());
-    return;
-  }
-  Run run(program, std::move(options), ranks);
-  // These are caught here because the run's destruction, which frees communicators, is collective.
+/// Ends the job for any fault that the other ranks may not share.
+void guarded(const std::function<void()> &action) {
   try {
-    run.simulate();
+    action();
   } catch (const LoneError &error) {
     abort_job(error);
   } catch (const Error &) {
@@ -26,6 +21,19 @@ void run_with(const Program &program, Options options, const std::shared_ptr<Com
   } catch (const std::exception &error) {
     abort_job(Error(fmt::format("internal error: {}", error.what())));
   }
+}
+
+void run_with(const Program &program, Options options, const std::shared_ptr<Communicator> &ranks) {
+  if (!options.answer.empty()) {
+    if (ranks->is_root())
+      std::puts(options.answer.c_str());
+    return;
+  }
+  if (options.dry_run)
+    return guarded([&] { dry_run(program, std::move(options), *ranks); });
+  Run run(program, std::move(options), ranks);
+  // Faults are caught here because the run's destruction, which frees communicators, is collective.
+  guarded([&] { run.simulate(); });
   const Report report = run.report();
   ranks->on_root([&] {
     std::fputs(format_table(report).c_str(), stderr);

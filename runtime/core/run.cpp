@@ -1,6 +1,7 @@
 #include "core/run.h"
 
 #include "io/params_file.h"
+#include "plan/understudy.h"
 
 #include <omp.h>
 
@@ -38,12 +39,22 @@ void Run::simulate() {
   results.close();
 }
 
+void Run::split() {
+  domain.split(workload, options.wishes);
+  if (understudy)
+    understudy->rehearsal.split(workload);
+}
+
+Index Run::table_bytes() const {
+  Index bytes = 0;
+  for (const auto &[key, table] : tables)
+    bytes += std::ssize(table.values) * Index{sizeof(double)};
+  return bytes;
+}
+
 Report Run::report() {
   const Mark end = mark(), began = stepping_began.value_or(end),
              ended = stepping_ended.value_or(end);
-  Index table_bytes = 0;
-  for (const auto &[key, table] : tables)
-    table_bytes += std::ssize(table.values) * Index{sizeof(double)};
   const auto most = [&](auto value) { return ranks().combine(value, Combiner::max); };
   const auto total = [&](Index value) { return ranks().combine(value, Combiner::sum); };
 
@@ -55,8 +66,8 @@ Report Run::report() {
   report.setup_seconds = most(began.seconds - created.seconds);
   report.stepping_seconds = most(ended.seconds - began.seconds);
   report.total_seconds = most(end.seconds - created.seconds);
-  report.memory_forecast_bytes = most(memory.reserved_bytes() + table_bytes);
-  report.memory_peak_bytes = most(memory.resident_bytes() + table_bytes);
+  report.memory_forecast_bytes = most(memory.reserved_bytes() + table_bytes());
+  report.memory_peak_bytes = most(memory.resident_bytes() + table_bytes());
   report.bytes_sent = total(ended.traffic.bytes - began.traffic.bytes);
   report.messages_sent = total(ended.traffic.messages - began.traffic.messages);
   for (int number = 0; number < std::ssize(domain.layouts); ++number) {

@@ -11,6 +11,8 @@
 
 namespace fusion {
 
+class Understudy;
+
 struct Context::State {
   /// Collective. Sets the params that the options give.
   State(const Program &program, Options options, std::shared_ptr<Communicator> ranks);
@@ -22,7 +24,8 @@ struct Context::State {
 
   Communicator &ranks() const { return domain.communicator(); }
   /// Chooses the layouts' grids, if that has not been done.
-  void split() { domain.split(workload, options.wishes); }
+  void split();
+  Index table_bytes() const;
 
   const Program &program;
   const Options options;
@@ -42,6 +45,8 @@ struct Context::State {
   std::map<std::pair<DatasetName, std::vector<std::string>>, Table> tables;
   Results results;
   std::vector<int> output_timers;
+
+  Understudy *understudy = nullptr; ///< Only in a dry run.
 
   Timers timers;
   Progress progress;

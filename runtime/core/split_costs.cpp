@@ -1,6 +1,7 @@
 #include "core/split_costs.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <optional>
 
@@ -100,9 +101,9 @@ double Load::on_fullest(std::span<const int> parts, int left, bool with_margins)
   return total;
 }
 
-int transposes(const Move &move, std::span<const Layout> layouts, const Grids &grids) {
+double transposes(const Move &move, std::span<const Layout> layouts, const Grids &grids) {
   int split_throughout = 0;
-  bool changes = false;
+  double partners = 1;
   for (int dim = 0; dim < std::ssize(move.from.dims); ++dim) {
     const auto from = dealing(move.from, dim, layouts, grids),
                to = dealing(move.to, dim, layouts, grids);
@@ -110,10 +111,12 @@ int transposes(const Move &move, std::span<const Layout> layouts, const Grids &g
     const bool from_split = from && from->parts > 1, to_split = to && to->parts > 1;
     split_throughout += transformed && from_split && to_split;
     // Data that every rank holds already is only picked from.
-    changes |= from_split && (transformed || (to && from != to));
+    if (from_split && (transformed || (to && from != to)))
+      partners *= from->parts;
   }
   // Each axis that is whole on neither side needs a stage of its own.
-  return move.returns ? 2 * split_throughout : split_throughout + changes;
+  const int count = move.returns ? 2 * split_throughout : split_throughout + (partners > 1);
+  return count * (1 + std::log2(partners) / 64);
 }
 
 } // namespace fusion

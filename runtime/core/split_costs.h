@@ -33,8 +33,8 @@ private:
   double largest = 0;
 };
 
-/// How many times a move must deal its data out anew. A layout with no grid yet is taken to suit,
-/// along the axes that it has.
-int transposes(const Move &move, std::span<const Layout> layouts, const Grids &grids);
+/// How many times a move must deal its data out anew; each counts a little more, the more ranks
+/// take part. A layout with no grid yet is taken to suit, along the axes that it has.
+double transposes(const Move &move, std::span<const Layout> layouts, const Grids &grids);
 
 } // namespace fusion

@@ -56,6 +56,10 @@ std::string show(Complex value) {
   return fmt::format("{}{}{}i", show(value.re), imaginary[0] == '-' ? "" : "+", imaginary);
 }
 
+std::string counted(Index count, Text noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string show_bytes(double bytes) {
   for (const char *unit : {"B", "kB", "MB", "GB", "TB"}) {
     if (bytes < 999.5)

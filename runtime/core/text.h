@@ -21,5 +21,7 @@ std::string normalised(std::string_view name);
 std::string show(double value);
 std::string show(Complex value);
 std::string show_bytes(double bytes);
+/// `1 rank`, `2 ranks`.
+std::string counted(Index count, Text noun);
 
 } // namespace fusion

@@ -31,6 +31,9 @@ struct Report {
   std::vector<Region> regions;
 };
 
+/// Those that split something, each as `--split` takes it.
+std::vector<std::string> spell_splits(const std::vector<Report::Split> &splits);
+
 /// The timing table that ends a run.
 std::string format_table(const Report &report);
 

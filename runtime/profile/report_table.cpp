@@ -9,23 +9,6 @@ namespace {
 
 constexpr std::size_t most_rows = 12;
 
-std::string counted(Index count, Text noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string describe_splits(const Report &report) {
-  std::string text;
-  for (const Report::Split &split : report.splits) {
-    std::vector<std::string> cuts;
-    for (const auto &[axis, parts] : split.parts)
-      if (parts > 1)
-        cuts.push_back(fmt::format("{}:{}", axis, parts));
-    if (!cuts.empty())
-      text += fmt::format(", split {}={}", split.layout, join(cuts, ","));
-  }
-  return text;
-}
-
 std::string format_regions(const Report &report) {
   if (report.regions.empty())
     return "";
@@ -45,12 +28,28 @@ std::string format_regions(const Report &report) {
 
 } // namespace
 
+std::vector<std::string> spell_splits(const std::vector<Report::Split> &splits) {
+  std::vector<std::string> grids;
+  for (const Report::Split &split : splits) {
+    std::vector<std::string> cuts;
+    for (const auto &[axis, parts] : split.parts)
+      if (parts > 1)
+        cuts.push_back(fmt::format("{}:{}", axis, parts));
+    if (!cuts.empty())
+      grids.push_back(fmt::format("{}={}", split.layout, join(cuts, ",")));
+  }
+  return grids;
+}
+
 std::string format_table(const Report &report) {
+  std::string splits;
+  for (const std::string &grid : spell_splits(report.splits))
+    splits += ", split " + grid;
   std::string text = format_regions(report);
-  text += fmt::format("{}: {} in {:.3g} s, after {:.3g} s of set-up, on {} x {}{}\n",
-                      report.program, counted(report.steps, "step"), report.stepping_seconds,
-                      report.setup_seconds, counted(report.ranks, "rank"),
-                      counted(report.threads, "thread"), describe_splits(report));
+  text +=
+      fmt::format("{}: {} in {:.3g} s, after {:.3g} s of set-up, on {} x {}{}\n", report.program,
+                  counted(report.steps, "step"), report.stepping_seconds, report.setup_seconds,
+                  counted(report.ranks, "rank"), counted(report.threads, "thread"), splits);
   text +=
       fmt::format("memory: {} a rank", show_bytes(static_cast<double>(report.memory_peak_bytes)));
   if (report.messages_sent > 0)

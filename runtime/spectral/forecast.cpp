@@ -10,17 +10,15 @@ bool trades_modes(const Problem &problem, std::span<const Layout> layouts,
 }
 
 Forecast forecast(const Problem &problem, std::span<const Layout> layouts,
-                  std::span<const std::vector<int>> parts, int ranks, int threads,
-                  const Launch *multiplier) {
-  const Teams teams(problem, layouts, parts, ranks);
+                  std::span<const std::vector<int>> parts, const Communicator &ranks, int threads,
+                  const SupportOf &support_of) {
+  const Teams teams(problem, layouts, parts, ranks.size());
   const Tuning tuning = Tuning::current(threads);
-  const bool prunes = multiplier != nullptr && trades_modes(problem, layouts, parts, ranks);
-  const Support all = problem.all_modes();
   // Most teams are alike: they need the same part of the multiplier, or keep as many modes.
   std::map<std::vector<Index>, Support> supports;
   std::map<std::vector<Index>, Traffic> traffics;
   Forecast result;
-  for (int team = 0; team < ranks / teams.size; ++team) {
+  for (int team = 0; team < ranks.size() / teams.size; ++team) {
     int first_rank = 0, rest = team;
     for (const Side &side : teams.between) {
       first_rank += rest % side.parts * side.stride;
@@ -34,9 +32,9 @@ Forecast forecast(const Problem &problem, std::span<const Layout> layouts,
       place.push_back(problem.dims[dim].declared.in_multiplier ? box[dim].begin : 0);
       sizes.push_back(box[dim].size());
     }
-    if (prunes && !supports.contains(place))
-      supports[place] = Survey(problem, *multiplier, box, 1, 0).support();
-    const Support &support = prunes ? supports[place] : all;
+    if (!supports.contains(place))
+      supports[place] = support_of(box);
+    const Support &support = supports[place];
     for (const Modes &modes : support) {
       sizes.push_back(std::ssize(modes));
       sizes.push_back(std::ranges::lower_bound(modes, 0) - modes.begin());
@@ -46,7 +44,7 @@ Forecast forecast(const Problem &problem, std::span<const Layout> layouts,
     const auto [traffic, is_new] = traffics.try_emplace(sizes);
     if (is_new) {
       const Itinerary itinerary(problem, teams, box, support, tuning);
-      traffic->second = itinerary.traffic();
+      traffic->second = itinerary.traffic(ranks.piece_bytes());
       Index multiplier_bytes = 0;
       for (const Box &part : itinerary.multiplier_boxes(0))
         multiplier_bytes += Multiplier::bytes_for(problem, itinerary.route, part);

@@ -15,13 +15,14 @@ struct Forecast {
   Index multiplier_bytes = 0;
 };
 
-/// `parts` is what `plan_splits` gives for `layouts`, and `threads` is for each rank.
-///
-/// `multiplier` may be null, and then a filter keeps all modes. Otherwise it must work at every
-/// point of the batch, and is called once for each mode there, unless the ranks need not trade.
+/// The modes that a team keeps, given its points on the space side.
+using SupportOf = std::function<Support(const Box &)>;
+
+/// `parts` is what `plan_splits` gives for `layouts`, and `threads` is for each rank. `ranks` may
+/// be imagined. `support_of` is asked once for each box that could have modes of its own.
 Forecast forecast(const Problem &problem, std::span<const Layout> layouts,
-                  std::span<const std::vector<int>> parts, int ranks, int threads,
-                  const Launch *multiplier);
+                  std::span<const std::vector<int>> parts, const Communicator &ranks, int threads,
+                  const SupportOf &support_of);
 
 /// Whether the multiplier could change the forecast's traffic.
 bool trades_modes(const Problem &problem, std::span<const Layout> layouts,

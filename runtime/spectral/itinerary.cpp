@@ -136,12 +136,12 @@ std::pair<Shares, Shares> Itinerary::shares(int hop, Index round, int chunk) con
   return {std::move(near), std::move(far)};
 }
 
-Traffic Itinerary::traffic() const {
+Traffic Itinerary::traffic(Index longest_message) const {
   Traffic total;
   for (const Index model : models()) {
     const Index times = model > 0 ? 1 : rounds + 1 - std::ssize(models());
     const auto add = [&](const Hop &hop, const Shares &from, const Shares &to) {
-      const Traffic once = traffic_of(problem.rank(), hop.element, from, to);
+      const Traffic once = traffic_of(problem.rank(), hop.element, from, to, longest_message);
       total.bytes += times * once.bytes;
       total.messages += times * once.messages;
     };

@@ -36,7 +36,7 @@ public:
   /// The boxes of all ranks on the two sides of a hop, with their dimensions in the hop's order.
   std::pair<Shares, Shares> shares(int hop, Index round, int chunk) const;
   /// What the team sends in one run.
-  Traffic traffic() const;
+  Traffic traffic(Index longest_message) const;
 
   /// The boxes at which a rank needs the multiplier: one for all rounds, or one for each.
   std::vector<Box> multiplier_boxes(int rank) const;

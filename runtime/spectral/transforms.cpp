@@ -1,19 +1,12 @@
 #include "spectral/transforms.h"
 
 #include "core/run.h"
+#include "plan/understudy.h"
 #include "spectral/pipeline.h"
 
 namespace fusion {
 namespace spectral {
 namespace {
-
-Teams teams_of(const Problem &problem, Domain &domain) {
-  std::vector<std::vector<int>> parts(domain.layouts.size());
-  for (int layout = 0; layout < std::ssize(parts); ++layout)
-    for (const int axis : domain.layouts[layout].axes)
-      parts[layout].push_back(domain.grid(layout).along(axis).parts);
-  return {problem, domain.layouts, parts, domain.communicator().size()};
-}
 
 class RunningTransform final : public DeclaredTransform {
 public:
@@ -23,7 +16,7 @@ public:
         hop_timer(state.timers[state.timers.add(label, "exchange", site)]) {}
 
   void prepare() override {
-    teams.emplace(teams_of(problem, state.domain));
+    teams.emplace(problem, state.domain.layouts, state.domain.parts(), state.ranks().size());
     if (teams->size == state.ranks().size())
       team = &state.ranks();
     else if (teams->size > 1)
@@ -108,8 +101,11 @@ Transform &declare_transform(Context &context, Text label, const TransformShape 
                              bool repeats, Site site) {
   Run &run = context.internals();
   run.workload.add(shape, repeats);
-  return *run.transforms.declared.emplace_back(std::make_unique<spectral::RunningTransform>(
-      run, spectral::Problem(shape, run.domain.axes, repeats), label, site));
+  spectral::Problem problem(shape, run.domain.axes, repeats);
+  if (run.understudy)
+    return run.understudy->stand_in(std::move(problem), label, run.threads, site);
+  return *run.transforms.declared.emplace_back(
+      std::make_unique<spectral::RunningTransform>(run, std::move(problem), label, site));
 }
 
 } // namespace fusion

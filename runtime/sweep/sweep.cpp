@@ -1,6 +1,8 @@
 // Orders a sweep's stages around its halos.
 #include "fusion/sweep.h"
 
+#include "core/run.h"
+#include "plan/understudy.h"
 #include "sweep/stages.h"
 
 #include <deque>
@@ -8,7 +10,7 @@
 namespace fusion {
 namespace {
 
-struct Exchange {
+struct HaloUse {
   Halo *halo;
   Array *array;
   std::vector<const Array *> givens;
@@ -61,18 +63,18 @@ public:
   }
 
 private:
-  static void start(Exchange &exchange) {
+  static void start(HaloUse &exchange) {
     exchange.halo->start(*exchange.array, Givens(exchange.givens.data(), exchange.givens.size()));
     exchange.in_flight = true;
   }
 
-  static void finish(Exchange &exchange) {
+  static void finish(HaloUse &exchange) {
     if (exchange.in_flight)
       exchange.halo->finish();
     exchange.in_flight = false;
   }
 
-  void note_open_sides(Exchange &exchange, sweep::OpenSides &open) const {
+  void note_open_sides(HaloUse &exchange, sweep::OpenSides &open) const {
     for (int own = 0; own < exchange.array->rank; ++own) {
       const int dim = stages.position_of(exchange.array->dims[own].axis);
       const Fill fill = exchange.fills[own];
@@ -88,7 +90,7 @@ private:
   Context &context;
   sweep::Stages stages;
   int timer;
-  std::vector<Exchange> exchanges;
+  std::vector<HaloUse> exchanges;
 };
 
 } // namespace
@@ -106,9 +108,11 @@ Schedule::~Schedule() { delete state; }
 Sweep &Schedule::declare_sweep(Text label, int layout, Items<SweepDim> dims, Index bytes,
                                Site site) {
   Context &context = state->context;
-  return state->sweeps.emplace_back(context,
-                                    sweep::Stages(context, layout, dims, bytes, state->tuning),
-                                    context.declare_timer(label, "kernel", site));
+  Sweep &sweep = state->sweeps.emplace_back(
+      context, sweep::Stages(context, layout, dims, bytes, state->tuning),
+      context.declare_timer(label, "kernel", site));
+  Understudy *understudy = context.internals().understudy;
+  return understudy ? understudy->stand_in(sweep, layout, dims) : sweep;
 }
 
 } // namespace fusion

@@ -72,6 +72,7 @@ TEST(Splits, KeepsTransformedAxesWholeWhileOthersBalance) {
 TEST(Splits, TransposesRatherThanLeaveRanksIdle) {
   EXPECT_EQ(filter_split(1, 2), (Parts{2, 1}));
   EXPECT_EQ(filter_split(1, 4), (Parts{4, 1}));
+  EXPECT_EQ(filter_split(16, 64), (Parts{4, 16}));
 }
 
 TEST(Splits, TheUserOverrulesTransforms) {

@@ -1,5 +1,6 @@
 // Transforms and filters against a naive DFT, on any split, and what they send and keep.
 #include "spectral/forecast.h"
+#include "spectral/multiplier.h"
 #include "support.h"
 #include "sweep/region.h"
 
@@ -180,8 +181,14 @@ public:
 
   spectral::Forecast forecast(const Grids &parts, int ranks) {
     const Launch launch{kernel, {}};
-    return spectral::forecast(test.run.transforms.declared[0]->problem, test.run.domain.layouts,
-                              parts, ranks, test.run.threads, multiplier ? &launch : nullptr);
+    const spectral::Problem &problem = test.run.transforms.declared[0]->problem;
+    return spectral::forecast(problem, test.run.domain.layouts, parts,
+                              *test.run.ranks().imagine(ranks), test.run.threads,
+                              [&](const Box &box) {
+                                return multiplier
+                                           ? spectral::Survey(problem, launch, box, 1, 0).support()
+                                           : problem.all_modes();
+                              });
   }
 
   void check_forecast() {

@@ -17,6 +17,8 @@ Parser = argparse.ArgumentParser
 PROGRAM_OPTIONS = {
     "--params": ("FILE", "read params from a TOML file; the command line wins"),
     "--split": ("NAME=AXIS:N,...", "fix a decomposition's process grid"),
+    "--prefer": ("AXIS,...", "the order in which axes are split"),
+    "--exchange": ("HOW", "auto, pairwise, isend, alltoallv, alltoallw or shared"),
     "--out": ("DIR", "where results go (default: the spec's name, then .out)"),
     "--report": ("FILE", "write the timing table as JSON"),
 }
@@ -55,9 +57,17 @@ def _add_product_options(parser: Parser, output_help: str) -> None:
     add("--emit", choices=["field", "dist", "loops", "cpp"], help="print that stage, and stop")
 
 
-def _add_launch_options(parser: Parser, ranks: int, passed_on: list[str]) -> None:
+def _add_launch_options(parser: Parser, ranks: int | None, passed_on: list[str]) -> None:
     add = parser.add_argument
-    add("-n", dest="ranks", type=_count, default=ranks, help=f"MPI ranks (default: {ranks})")
+    add(
+        "-n",
+        "--ranks",
+        type=_count,
+        default=ranks,
+        required=ranks is None,
+        metavar="N",
+        help="MPI ranks" + f" (default: {ranks})" * (ranks is not None),
+    )
     add("-j", dest="threads", type=_count, help="threads a rank (default: a share of the cores)")
     group = parser.add_argument_group("passed to the program, with each name=value")
     for option in passed_on:
@@ -108,6 +118,12 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     _add_product_options(parser, "keep a copy of the program")
     _add_launch_options(parser, 1, list(PROGRAM_OPTIONS))
 
+    parser = command("plan", "forecast a launch's splits, memory and traffic, without running it")
+    parser.set_defaults(act=commands.plan)
+    _add_build_options(parser)
+    _add_launch_options(parser, None, ["--params", "--split", "--prefer", "--exchange"])
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
     parser = command("explain", "say, line by line, what the optimiser did")
     parser.set_defaults(act=commands.explain)
     _add_build_options(parser)
@@ -127,7 +143,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     top, parsers = _parsers()
     args, rest = top.parse_known_args(words)
     parser = parsers[args.command]
-    if args.command == "verify" and (options := [word for word in rest if word.startswith("-")]):
+    if args.command in ("plan", "verify") and (options := [w for w in rest if w.startswith("-")]):
         parser.error(f"unknown option '{options[0]}'")
     if "for_program" in args:
         args.for_program = [*args.for_program, *rest]

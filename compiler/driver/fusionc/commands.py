@@ -6,6 +6,7 @@ import sys
 import tempfile
 from argparse import Namespace
 from pathlib import Path
+from typing import NoReturn
 
 from . import build, launch, stages, toolchain
 from .errors import Failure
@@ -53,6 +54,13 @@ def compile_(args: Namespace) -> int:
     return 0
 
 
+def _become(start: launch.Launch) -> NoReturn:
+    """The program takes this process's place, and with it the signals and the exit status."""
+    sys.stdout.flush()
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.execve(start.command[0], start.command, start.environment)
+
+
 def run(args: Namespace) -> int:
     if args.emit:
         return compile_(args)
@@ -61,11 +69,16 @@ def run(args: Namespace) -> int:
     program = build.cached(module, options, tools, args.spec.stem)
     if args.output:
         build.install(program, _destination(args.output, args.spec))
-    start = launch.prepare([str(program), *args.for_program], args.ranks, args.threads, tools)
-    # The program takes this process's place, and with it the signals and the exit status.
-    sys.stdout.flush()
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execve(start.command[0], start.command, start.environment)
+    _become(launch.prepare([str(program), *args.for_program], args.ranks, args.threads, tools))
+
+
+def plan(args: Namespace) -> int:
+    options, tools = _options(args), toolchain.chosen()
+    module = stages.import_spec(args.spec, options.defines)
+    program = build.cached(module, options, tools, args.spec.stem)
+    command = [str(program), "--dry-run", "--ranks", str(args.ranks), *["--json"] * args.json]
+    threads = args.threads or launch.usual_threads(args.ranks)
+    _become(launch.prepare([*command, *args.for_program], 1, threads, tools))
 
 
 def explain(args: Namespace) -> int:

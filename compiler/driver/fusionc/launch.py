@@ -45,12 +45,15 @@ class Launch(NamedTuple):
     environment: dict[str, str]
 
 
-def prepare(command: list[str], ranks: int, threads: int | None, tools: Toolchain) -> Launch:
-    """With no `threads`, OMP_NUM_THREADS decides, or else the ranks share the cores."""
-    machine = Machine.here()
+def usual_threads(ranks: int) -> int:
+    """OMP_NUM_THREADS decides, or else the ranks share the cores."""
     asked = os.environ.get("OMP_NUM_THREADS", "")
-    threads = threads or (int(asked) if asked.isdecimal() else 0) or max(machine.cores // ranks, 1)
-    placement = place(ranks, threads, machine)
+    return (int(asked) if asked.isdecimal() else 0) or max(Machine.here().cores // ranks, 1)
+
+
+def prepare(command: list[str], ranks: int, threads: int | None, tools: Toolchain) -> Launch:
+    threads = threads or usual_threads(ranks)
+    placement = place(ranks, threads, Machine.here())
     environment = QUIET | placement.environment | os.environ | {"OMP_NUM_THREADS": str(threads)}
     if ranks == 1:
         return Launch(command, environment)

@@ -112,8 +112,8 @@ public:
   void print(Complex value);
   void print(Text value);
   void end_line();
-  /// Stops the run. Every rank calls it.
-  [[noreturn]] void fail(Text message, Site site);
+  /// Stops the run. Every rank calls it. A dry run goes on, if it skipped what was checked.
+  void fail(Text message, Site site);
 
   void begin_stepping();
   void progress(Index step, double time, double fraction);

@@ -1,0 +1,48 @@
+// What a plan says about a launch.
+#pragma once
+
+#include "profile/report.h"
+
+namespace fusion {
+
+struct Forecast {
+  /// How the layouts would be split over some number of ranks.
+  struct Division {
+    int ranks;
+    std::vector<Report::Split> splits;
+    /// The large arrays' bytes, over what they would be if every rank held as much as the fullest.
+    double balance;
+  };
+  struct Holding {
+    std::string name;
+    Index bytes;
+  };
+  /// What all ranks send for one place in the spec, in all of `steps`.
+  struct Sender {
+    std::string name, kind, file;
+    int line;
+    Index bytes, messages;
+  };
+
+  std::string program;
+  int threads;
+  Division division;
+  Index memory_bytes;          ///< Of the fullest rank.
+  Index buffer_bytes;          ///< The part of that which holds no array.
+  std::vector<Holding> arrays; ///< Those in use at that rank's peak, the largest first.
+  Index steps;                 ///< How many were counted.
+  Index bytes_sent, messages_sent;
+  std::vector<Sender> senders;
+  std::vector<Division> nearby;
+  /// Each says why the traffic may not be the run's. With none, it is exact.
+  std::vector<std::string> estimates;
+
+  double per_step(Index total) const {
+    return static_cast<double>(total) / static_cast<double>(steps > 0 ? steps : 1);
+  }
+};
+
+std::string format_text(const Forecast &forecast);
+std::string format_json(const Forecast &forecast);
+
+} // namespace fusion

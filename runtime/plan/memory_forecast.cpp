@@ -1,0 +1,92 @@
+#include "plan/memory_forecast.h"
+
+#include "core/strided.h"
+#include "plan/counts.h"
+
+#include <set>
+
+namespace fusion {
+namespace {
+
+/// Larger shares come first, the last has a wall's extra slot, and one between has two neighbours.
+std::set<int> likely_fullest(Domain &domain) {
+  std::set<int> ranks = {0, domain.communicator().size() - 1};
+  for (int layout = 0; layout < std::ssize(domain.layouts); ++layout) {
+    int inner = 0;
+    for (const int axis : domain.layouts[layout].axes)
+      inner += domain.grid(layout).along(axis).stride;
+    ranks.insert(inner);
+  }
+  return ranks;
+}
+
+/// The arrays in use when most bytes are, the largest first.
+std::vector<Forecast::Holding> at_peak(std::span<const Tenant> tenants) {
+  std::vector<Forecast::Holding> peak;
+  Index most = -1;
+  for (const Tenant &newest : tenants) {
+    std::vector<Forecast::Holding> live;
+    Index total = 0;
+    for (const auto &[array, lifetime] : tenants) {
+      const int now = newest.lifetime.first;
+      if (array->rank == 0 ||
+          (lifetime.first >= 0 && (now < lifetime.first || now > lifetime.last)))
+        continue;
+      live.push_back({array->name, span_of(*array) * bytes_of(array->element)});
+      total += live.back().bytes;
+    }
+    if (total > most) {
+      most = total;
+      peak = std::move(live);
+    }
+  }
+  std::ranges::sort(peak, {}, [](const Forecast::Holding &array) {
+    return std::pair(-array.bytes, std::string_view(array.name));
+  });
+  return peak;
+}
+
+} // namespace
+
+std::vector<Tenant> MemoryForecast::without_twins(Domain &domain) const {
+  std::vector<Tenant> kept = tenants;
+  std::map<const Array *, const Array *> elders;
+  const auto eldest = [&](const Array *array) {
+    while (elders.contains(array))
+      array = elders[array];
+    return std::ranges::find(kept, array, &Tenant::array);
+  };
+  for (const auto &[a, b] : pairs) {
+    const auto elder = eldest(a), younger = eldest(b);
+    if (elder == younger || !domain.deals_alike(*a, *b))
+      continue;
+    elder->lifetime = joined(elder->lifetime, younger->lifetime);
+    elders[younger->array] = elder->array;
+    kept.erase(younger);
+  }
+  return kept;
+}
+
+void MemoryForecast::settle(Domain &domain, Forecast &forecast) const {
+  const std::vector<Tenant> housed = without_twins(domain);
+  forecast.memory_bytes = -1;
+  for (const int rank : likely_fullest(domain)) {
+    std::vector<Array> shares(housed.size());
+    std::vector<Tenant> own = housed;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      shares[i] = share_of(domain, *own[i].array, rank);
+      own[i].array = &shares[i];
+    }
+    Index buffer_bytes = 0;
+    for (const Buffer &buffer : buffers)
+      buffer_bytes += buffer(domain, rank);
+    const Index bytes = place(own, forecast.threads).bytes + buffer_bytes;
+    if (bytes > forecast.memory_bytes) {
+      forecast.memory_bytes = bytes;
+      forecast.buffer_bytes = buffer_bytes;
+      forecast.arrays = at_peak(own);
+    }
+  }
+}
+
+} // namespace fusion

@@ -1,0 +1,30 @@
+// How much memory the fullest rank would need, from what a program declares.
+#pragma once
+
+#include "comm/domain.h"
+#include "core/placement.h"
+#include "plan/forecast.h"
+
+namespace fusion {
+
+class MemoryForecast {
+public:
+  using Buffer = std::function<Index(Domain &domain, int rank)>;
+
+  void add_array(Array &array, Lifetime lifetime) { tenants.push_back({&array, lifetime}); }
+  /// The two share their memory if every rank has the same slots of both.
+  void pair(const Array &a, const Array &b) { pairs.emplace_back(&a, &b); }
+  void add_buffer(Buffer buffer) { buffers.push_back(std::move(buffer)); }
+
+  /// Fills in the memory, the buffers and the arrays.
+  void settle(Domain &domain, Forecast &forecast) const;
+
+private:
+  std::vector<Tenant> without_twins(Domain &domain) const;
+
+  std::vector<Tenant> tenants;
+  std::vector<std::pair<const Array *, const Array *>> pairs;
+  std::vector<Buffer> buffers;
+};
+
+} // namespace fusion

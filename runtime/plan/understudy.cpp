@@ -1,0 +1,184 @@
+#include "plan/understudy.h"
+
+#include "comm/halo_exchange.h"
+#include "plan/counts.h"
+#include "plan/transform_stand_in.h"
+
+#include <numeric>
+
+namespace fusion {
+namespace {
+
+class SweepStandIn final : public Sweep {
+public:
+  SweepStandIn(Rehearsal &rehearsal, Sweep &real, int layout, Items<SweepDim> dims)
+      : rehearsal(rehearsal), real(real), layout(layout) {
+    for (const SweepDim &dim : dims)
+      axes.push_back(dim.axis);
+  }
+
+  void add_stage(Items<StageDim> dims, Index stage_cost) override {
+    real.add_stage(dims, stage_cost);
+    cost += stage_cost;
+  }
+
+  void add_halo(Halo &halo, Array &array, Items<const Array *> givens, Items<Fill> fills) override {
+    real.add_halo(halo, array, givens, fills);
+    halos.push_back({&halo, &array, givens});
+  }
+
+  void run(Items<Launch> launches) override {
+    rehearsal.use(layout);
+    if (rehearsal.admits(axes, cost))
+      return real.run(launches);
+    for (const auto &[halo, array, givens] : halos)
+      halo->fill(*array, Givens(givens.data(), givens.size()));
+  }
+
+private:
+  struct Use {
+    Halo *halo;
+    Array *array;
+    std::vector<const Array *> givens;
+  };
+
+  Rehearsal &rehearsal;
+  Sweep &real;
+  int layout;
+  std::vector<int> axes;
+  Index cost = 0;
+  std::vector<Use> halos;
+};
+
+class HaloStandIn final : public Halo {
+public:
+  HaloStandIn(Rehearsal &rehearsal, Halo &real, Account account)
+      : rehearsal(rehearsal), real(real), account(rehearsal.open_account(std::move(account))) {}
+
+  void start(Array &array, Givens givens) override {
+    rehearsal.charge(account);
+    if (rehearsal.admits(array))
+      real.fill(array, givens);
+  }
+  void finish() override {}
+  bool remote(int, int) const override { return false; }
+
+private:
+  Rehearsal &rehearsal;
+  Halo &real;
+  Account &account;
+};
+
+class ReductionStandIn final : public Reduction {
+public:
+  ReductionStandIn(Rehearsal &rehearsal, Reduction &real, Items<ReductionItem> items,
+                   Account account)
+      : rehearsal(rehearsal), real(real), items(items),
+        account(rehearsal.open_account(std::move(account))) {}
+
+  void start() override { rehearsal.charge(account); }
+
+  /// On one rank, a reduction only combines the threads' partials.
+  void finish() override {
+    real.run();
+    for (const ReductionItem &item : items)
+      rehearsal.makes_up(*item.array);
+  }
+
+  void run() override {
+    start();
+    finish();
+  }
+
+private:
+  Rehearsal &rehearsal;
+  Reduction &real;
+  std::vector<ReductionItem> items;
+  Account &account;
+};
+
+class RedistributionStandIn final : public Redistribution {
+public:
+  RedistributionStandIn(Rehearsal &rehearsal, ArrayRedistribution &real, Account account)
+      : rehearsal(rehearsal), real(real), account(rehearsal.open_account(std::move(account))) {}
+
+  void run() override {
+    rehearsal.charge(account);
+    if (rehearsal.admits(real.target))
+      real.run();
+  }
+
+private:
+  Rehearsal &rehearsal;
+  ArrayRedistribution &real;
+  Account &account;
+};
+
+} // namespace
+
+bool Understudy::slice(Array &target, const Array &source, Site site) {
+  const auto count = [&](Domain &domain) { return count_slice(domain, target, source); };
+  rehearsal.charge(rehearsal.account_of(target, {source.name, "slice", site, count}));
+  // A small slice of a large array would still touch many of its pages.
+  const bool admitted = rehearsal.admits(source, 0) && rehearsal.admits(target);
+  return !rehearsal.makes_up(target) && admitted;
+}
+
+bool Understudy::gather(const Array &target, const Array &source, Site site) {
+  const auto count = [&](Domain &domain) { return count_gather(domain, target, source); };
+  rehearsal.charge(rehearsal.account_of(target, {source.name, "gather", site, count}));
+  return rehearsal.admits(target);
+}
+
+bool Understudy::scan(const Array &array, int axis, Site site) {
+  const auto count = [&array, axis](Domain &domain) { return count_scan(domain, array, axis); };
+  rehearsal.charge(rehearsal.account_of(array, {array.name, "scan", site, count}));
+  return rehearsal.admits(array);
+}
+
+Sweep &Understudy::stand_in(Sweep &real, int layout, Items<SweepDim> dims) {
+  return hire<SweepStandIn>(real, layout, dims);
+}
+
+Halo &Understudy::stand_in(Halo &real, const Array &array, Items<HaloDim> dims, HaloNeeds needs,
+                           Site site) {
+  memory.add_buffer([&array, dims = std::vector(dims), needs](Domain &domain, int rank) {
+    const auto [sent, received] =
+        halo_messages(domain, share_of(domain, array, rank), dims, needs, rank);
+    return std::reduce(sent.begin(), sent.end()) + std::reduce(received.begin(), received.end());
+  });
+  const auto count = [&array, dims = std::vector(dims), needs](Domain &domain) {
+    return count_halo(domain, array, dims, needs);
+  };
+  return hire<HaloStandIn>(real, Account{array.name, "exchange", site, count, false});
+}
+
+Reduction &Understudy::stand_in(Reduction &real, const std::string &name,
+                                Items<ReductionItem> items, int layout, Items<int> axes,
+                                Site site) {
+  const auto count = [items = std::vector(items), layout, axes = std::vector(axes)](
+                         Domain &domain) { return count_reduction(domain, items, layout, axes); };
+  return hire<ReductionStandIn>(real, items, Account{name, "combine", site, count});
+}
+
+Redistribution &Understudy::stand_in(ArrayRedistribution &real, Site site) {
+  memory.pair(real.target, real.source);
+  const auto count = [&real](Domain &domain) { return real.traffic(domain); };
+  return hire<RedistributionStandIn>(real, Account{real.source.name, "transpose", site, count});
+}
+
+Transform &Understudy::stand_in(spectral::Problem problem, Text label, int threads, Site site) {
+  return *transforms.emplace_back(
+      &hire<TransformStandIn>(std::move(problem), label, threads, site));
+}
+
+Index Understudy::transform_bytes() const {
+  Index shared = 0, own = 0;
+  for (TransformStandIn *transform : transforms) {
+    shared = std::max(shared, transform->costs().work_bytes);
+    own += transform->costs().multiplier_bytes;
+  }
+  return shared + own;
+}
+
+} // namespace fusion
