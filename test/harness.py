@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import os
 import signal
 import subprocess
@@ -36,6 +37,10 @@ ENVIRONMENT = {
 }
 # Tiles of three points, shared among threads, so that small arrays have many seams.
 TINY_TILES = {"FUSION_SWEEP_TILE": "3"}
+# Nodes of two ranks, and messages of a few numbers, so that small runs behave as large ones.
+SMALL_NODES = {"FUSION_NODE_RANKS": "2"}
+SHORT_MESSAGES = {"FUSION_MESSAGE_BYTES": "256"}
+EXCHANGES = ("auto", "pairwise", "isend", "alltoallv", "alltoallw", "shared")
 
 
 def execute(*command, cwd=None, env=None):
@@ -81,6 +86,26 @@ def launch(program, *arguments, ranks=1, threads=1, cwd=None, env=None):
     return execute(*command, *arguments, cwd=cwd, env=env)
 
 
+def plan(program, *arguments, ranks, **how):
+    """What a compiled program forecasts for a launch."""
+    done = launch(program, *arguments, "--dry-run", "--json", "--ranks", ranks, **how)
+    return json.loads(succeeded(done).stdout)
+
+
+def reported(program, *arguments, out, **how):
+    """Runs a compiled program, and gives its report."""
+    succeeded(launch(program, *arguments, "--out", out, "--report", f"{out}/report.json", **how))
+    return json.loads(Path(out, "report.json").read_text())
+
+
+def plan_errors(forecast, report):
+    """How a plan differs from its run. Its traffic may differ if it says that it is an estimate."""
+    keys = ["splits"] + ["steps", "bytes_sent", "messages_sent"] * (not forecast["estimates"])
+    return [
+        f"{k}: planned {forecast[k]}, ran {report[k]}" for k in keys if forecast[k] != report[k]
+    ]
+
+
 def interpret(spec, out, settings=()):
     """Runs the reference interpreter, with `name=value` settings. Returns what it printed."""
     usual = sys.getrecursionlimit()
@@ -99,6 +124,10 @@ def differences(expected, found, rtol=RTOL, atol=ATOL):
         findings = list(compare_directories(expected, found, rtol, atol))
     assert findings, f"{expected} holds no results"
     return [finding.text for finding in findings if not finding.passed]
+
+
+def check_physics(spec, out):
+    succeeded(execute(sys.executable, TESTS / "specs" / "check_fields.py", spec.stem, out))
 
 
 def records(path, item):

@@ -6,40 +6,61 @@ import pytest
 
 from harness import (
     EXAMPLES,
+    SHORT_MESSAGES,
+    SMALL_NODES,
     TESTS,
     TINY_TILES,
     compile_spec,
     differences,
     fusionc,
     interpret,
-    launch,
+    plan,
+    plan_errors,
+    reported,
     succeeded,
 )
 
 CASES = TESTS / "conformance"
-NOT_LOWERED = [
-    spec for k in ("transform", "interp", "solve", "linked") for spec in CASES.glob(f"{k}/*")
-]
+NOT_LOWERED = [spec for k in ("interp", "solve", "linked") for spec in CASES.glob(f"{k}/*")]
 
 PLAIN = [(1, 1, {}), (3, 1, {}), (4, 1, {})]
 THREADED = [(1, 2, TINY_TILES), (3, 2, TINY_TILES)]
 # For each build, the ranks, threads and environment of its runs.
 BUILDS = {"optimised": PLAIN + THREADED, "-O0": PLAIN, "--debug": [(1, 1, {}), (4, 2, TINY_TILES)]}
+SMALL_MACHINE = TINY_TILES | SMALL_NODES | SHORT_MESSAGES
+TRANSFORM_BUILDS = {
+    "optimised": [*PLAIN, (2, 1, {}), (7, 1, {}), (1, 2, TINY_TILES), (4, 2, SMALL_MACHINE)],
+    "-O0": [(3, 1, {})],
+    "--debug": [(4, 2, TINY_TILES)],
+}
 
 
 def each(specs):
     return pytest.mark.parametrize("spec", sorted(specs), ids=lambda spec: spec.stem)
 
 
+def check_runs(spec, build, runs, folder):
+    """Each run gives the interpreter's results, and sends what its plan says."""
+    interpret(spec, folder / "expected")
+    program = compile_spec(spec, folder / "program", *[build] * build.startswith("-"))
+    for ranks, threads, env in runs:
+        out, how = folder / f"{ranks}-ranks-{threads}-threads", {"ranks": ranks, "env": env}
+        report = reported(program, out=out, threads=threads, **how)
+        assert differences(folder / "expected", out) == [], out.name
+        if ranks > 1:
+            assert plan_errors(plan(program, **how), report) == [], out.name
+
+
 @pytest.mark.parametrize("build", BUILDS)
 @each(CASES.glob("stencil/*.fus"))
 def test_matches_the_interpreter(spec, build, tmp_path):
-    interpret(spec, tmp_path / "expected")
-    program = compile_spec(spec, tmp_path / "program", *[build] * build.startswith("-"))
-    for ranks, threads, env in BUILDS[build]:
-        out = tmp_path / f"{ranks}-ranks-{threads}-threads"
-        succeeded(launch(program, "--out", out, ranks=ranks, threads=threads, env=env))
-        assert differences(tmp_path / "expected", out) == [], out.name
+    check_runs(spec, build, BUILDS[build], tmp_path)
+
+
+@pytest.mark.parametrize("build", TRANSFORM_BUILDS)
+@each(CASES.glob("transform/*.fus"))
+def test_transforms_match_the_interpreter(spec, build, tmp_path):
+    check_runs(spec, build, TRANSFORM_BUILDS[build], tmp_path)
 
 
 @each(CASES.glob("rejected/*.fus"))

@@ -1,11 +1,10 @@
 """Every example gives the right physics, however it is spread over ranks and threads."""
 
 import itertools
-import sys
 
 import pytest
 
-from harness import EXAMPLES, TESTS, compile_spec, execute, launch, succeeded
+from harness import EXAMPLES, check_physics, compile_spec, plan, plan_errors, reported
 
 
 @pytest.mark.parametrize("spec", sorted(EXAMPLES.glob("*.fus")), ids=lambda spec: spec.stem)
@@ -13,5 +12,7 @@ def test_example(spec, tmp_path):
     program = compile_spec(spec, tmp_path / "program")
     for ranks, threads in itertools.product((1, 3, 4), (1, 2)):
         out = f"{ranks}-ranks-{threads}-threads"
-        succeeded(launch(program, "--out", out, ranks=ranks, threads=threads))
-        succeeded(execute(sys.executable, TESTS / "specs" / "check_fields.py", spec.stem, out))
+        report = reported(program, out=out, ranks=ranks, threads=threads)
+        check_physics(spec, out)
+        forecast = plan(program, ranks=ranks, threads=threads)
+        assert (forecast["estimates"], plan_errors(forecast, report)) == ([], [])
