@@ -73,6 +73,16 @@ bool readsElsewhere(StageOp stage, Value buffer) {
   });
 }
 
+bool needsAllOf(StageOp reader, StageOp writer) {
+  SmallVector<Value> outputs = outputsOf(writer);
+  auto isOutput = [&](Value buffer) { return llvm::is_contained(outputs, buffer); };
+  return llvm::any_of(reader.getBody()->getOps<ReadOp>(), [&](ReadOp read) {
+    auto view = read.getBuffer().getDefiningOp<ViewOp>();
+    return (!read.getPicked().empty() && isOutput(bufferOf(read.getBuffer()))) ||
+           (view && llvm::any_of(view.getGivens(), isOutput));
+  });
+}
+
 bool needDifferentGhosts(StageOp left, StageOp right) {
   DenseMap<Value, ViewOp> views;
   for (StageOp stage : {left, right})

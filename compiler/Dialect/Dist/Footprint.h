@@ -20,6 +20,9 @@ SmallVector<Value> outputsOf(StageOp stage);
 /// Whether a stage reads this buffer anywhere but at the current point.
 bool readsElsewhere(StageOp stage, Value buffer);
 
+/// Whether `reader` may need any point of something that `writer` writes, however far away.
+bool needsAllOf(StageOp reader, StageOp writer);
+
 /// Whether two stages read some buffer through different values of its boundary rules.
 bool needDifferentGhosts(StageOp left, StageOp right);
 

@@ -72,6 +72,18 @@ void HaloNeed::include(const HaloNeed &other) {
     givens = other.givens;
 }
 
+void HaloNeed::joinGhostsOf(const HaloNeed &valid) {
+  for (size_t dim = 0; dim < low.size(); ++dim) {
+    if (ghosts[dim] == valid.ghosts[dim] || !fills(dim))
+      continue;
+    low[dim] = std::max(low[dim], valid.low[dim]);
+    high[dim] = std::max(high[dim], valid.high[dim]);
+    ghosts[dim] = true;
+    if (givens.empty())
+      givens = valid.givens;
+  }
+}
+
 void HaloNeed::meet(const HaloNeed &other) {
   bool sameRules = givens == other.givens;
   for (size_t dim = 0; dim < low.size(); ++dim) {

@@ -28,6 +28,9 @@ struct HaloNeed {
   bool coversMargins(const HaloNeed &other) const;
   /// Grows to hold another that it agrees with.
   void include(const HaloNeed &other);
+  /// Ghosts count as filled to the full width of an axis. So where only one of this fill and what
+  /// is valid already has them, this grows to fill them as widely as both.
+  void joinGhostsOf(const HaloNeed &valid);
   /// Shrinks to what both hold.
   void meet(const HaloNeed &other);
 

@@ -23,15 +23,22 @@ public:
     OpBuilder after(sweep.getContext());
     after.setInsertionPointAfter(sweep);
     SmallVector<std::pair<Value, Value>> swaps;
+    // A pick reaches any distance, so no lag makes it safe to overwrite what it reads.
+    DenseSet<Value> picked;
     for (StageOp stage : llvm::to_vector(sweep.getStages())) {
       SmallVector<std::pair<WriteOp, BufferOp>> updates;
       for (auto write : stage.getBody()->getOps<WriteOp>())
         if (readsElsewhere(stage, write.getBuffer()))
           updates.emplace_back(write, bufferOf(write.getBuffer()));
       rename(stage);
+      for (auto read : stage.getBody()->getOps<ReadOp>())
+        if (!read.getPicked().empty())
+          picked.insert(bufferOf(read.getBuffer()));
       DenseMap<Shape, size_t> taken;
       for (auto [write, field] : updates) {
-        Value twin = twinOf(field, taken[shapeOf(field)]++, sweep);
+        Value twin;
+        while (!twin || picked.contains(holderOf(twin)))
+          twin = twinOf(field, taken[shapeOf(field)]++, sweep);
         redirect(stage, write, holderOf(twin));
         Value old = holderOf(field);
         holders[field] = holderOf(twin);

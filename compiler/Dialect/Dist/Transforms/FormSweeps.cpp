@@ -9,17 +9,6 @@ namespace fusion::dist {
 
 namespace {
 
-/// Whether `reader` may need any point of something that `writer` writes, however far away.
-bool needsAllOf(StageOp reader, StageOp writer) {
-  SmallVector<Value> outputs = outputsOf(writer);
-  auto isOutput = [&](Value buffer) { return llvm::is_contained(outputs, buffer); };
-  return llvm::any_of(reader.getBody()->getOps<ReadOp>(), [&](ReadOp read) {
-    auto view = read.getBuffer().getDefiningOp<ViewOp>();
-    return (!read.getPicked().empty() && isOutput(bufferOf(read.getBuffer()))) ||
-           (view && llvm::any_of(view.getGivens(), isOutput));
-  });
-}
-
 /// Why two stages over the same axes cannot share a sweep, or nothing if they can.
 StringRef obstacle(StageOp earlier, StageOp later) {
   if (chosenLayout(earlier) != chosenLayout(later))

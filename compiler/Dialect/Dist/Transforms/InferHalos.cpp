@@ -124,6 +124,8 @@ private:
     bool adds = !newWalls && !fact.corners && !need.corners;
     if (!adds && !newWalls)
       fact.dropMargins();
+    if (adds)
+      need.joinGhostsOf(fact);
     if (newWalls)
       fact = need;
     else

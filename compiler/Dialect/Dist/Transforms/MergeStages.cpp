@@ -29,7 +29,7 @@ bool canMerge(StageOp earlier, StageOp later) {
   for (Value output : outputsOf(later))
     if (readsElsewhere(earlier, output) && !readsElsewhere(later, output))
       return false;
-  return !needDifferentGhosts(earlier, later);
+  return !needsAllOf(later, earlier) && !needDifferentGhosts(earlier, later);
 }
 
 /// Moves the work of `from` to the end of `into`, whose written values it then reads directly.

@@ -131,9 +131,23 @@ private:
   SmallVector<HaloOp> halos;
 };
 
+/// No skew can order a pick, so an earlier pass must have kept its source from being written.
+LogicalResult checkPicks(SweepOp sweep) {
+  DenseSet<Value> written;
+  sweep.walk([&](WriteOp write) { written.insert(write.getBuffer()); });
+  auto check = [&](ReadOp read) -> WalkResult {
+    if (!read.getPicked().empty() && written.contains(read.getBuffer()))
+      return read.emitOpError("picks from a buffer that its sweep writes");
+    return WalkResult::advance();
+  };
+  return failure(sweep.walk(check).wasInterrupted());
+}
+
 struct SkewSweeps : impl::SkewSweepsBase<SkewSweeps> {
   void runOnOperation() override {
-    getOperation().walk([](SweepOp sweep) {
+    getOperation().walk([&](SweepOp sweep) {
+      if (failed(checkPicks(sweep)))
+        return signalPassFailure();
       Skewer skewer(sweep);
       for (Operation &op : *sweep.getBody())
         llvm::TypeSwitch<Operation *>(&op).Case<StageOp, HaloOp>(
