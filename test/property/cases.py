@@ -2,7 +2,7 @@
 
 import hypothesis
 
-from generator import stencil_cases
+from generator import random_cases
 
 
 def for_cases(seed, count):
@@ -15,5 +15,5 @@ def for_cases(seed, count):
         derandomize=False,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    given = hypothesis.given(case=stencil_cases(seed))
+    given = hypothesis.given(case=random_cases(seed))
     return lambda check: hypothesis.seed(seed)(settings(given(check)))

@@ -1,6 +1,7 @@
 """Decides whether the compiler gets a case right, with the reference interpreter as the judge."""
 
 import contextlib
+import json
 import re
 import tempfile
 from pathlib import Path
@@ -23,7 +24,7 @@ class Unfit(Exception):
 
 
 class Fault(NamedTuple):
-    kind: str  # "compile", "run" or "wrong"
+    kind: str  # "compile", "run", "wrong" or "plan"
     run: int  # Its place among the case's runs.
     details: str
 
@@ -59,6 +60,22 @@ def expectations(case, folder):
     return spec, results
 
 
+def _environment(run):
+    small_machine = harness.SMALL_NODES | harness.SHORT_MESSAGES
+    return (harness.TINY_TILES if run.tiny_tiles else {}) | (
+        small_machine if run.small_machine else {}
+    )
+
+
+def _plan_errors(command, run, report_file, folder):
+    words = ("--dry-run", "--json", "--ranks", run.ranks)
+    done = harness.launch(*command, *words, threads=run.threads, cwd=folder, env=_environment(run))
+    if done.returncode:
+        return f"--dry-run gave exit status {done.returncode}\n{done.stderr}"
+    plan, report = json.loads(done.stdout), json.loads(report_file.read_text())
+    return "\n".join(harness.plan_errors(plan, report))
+
+
 def find_fault(case):
     """The first way in which the compiled program fails, or None."""
     with tempfile.TemporaryDirectory(prefix="fusionc-case-") as scratch:
@@ -69,12 +86,13 @@ def find_fault(case):
             return Fault("compile", 0, done.stderr)
         for number, (run, (expected, printed)) in enumerate(zip(case.runs, results, strict=True)):
             found = folder / f"found{number}"
+            command = (folder / "program", *run.settings, *run.options)
             done = harness.launch(
-                *(folder / "program", *run.settings, "--out", found),
+                *(*command, "--out", found, "--report", found / "report.json"),
                 ranks=run.ranks,
                 threads=run.threads,
                 cwd=folder,
-                env=harness.TINY_TILES if run.tiny_tiles else {},
+                env=_environment(run),
             )
             if done.returncode:
                 return Fault("run", number, f"exit status {done.returncode}\n{done.stderr}")
@@ -83,14 +101,16 @@ def find_fault(case):
             notes = "".join(re.findall(r"^note .*\n", done.stdout, re.MULTILINE))
             if notes != printed:
                 return Fault("wrong", number, f"printed {notes!r}, expected {printed!r}")
+            if wrong := _plan_errors(command, run, found / "report.json", folder):
+                return Fault("plan", number, wrong)
     return None
 
 
 def describe(case, fault):
     """The spec, under comments that say what went wrong and how to see it again."""
     run = case.runs[fault.run]
-    tiles = [f"{name}={value}" for name, value in harness.TINY_TILES.items() if run.tiny_tiles]
-    launch = ["-n", str(run.ranks), "-j", str(run.threads), *run.settings]
-    command = " ".join([*tiles, "fusionc run SPEC", *case.options, *launch])
+    variables = [f"{name}={value}" for name, value in _environment(run).items()]
+    launch = ["-n", str(run.ranks), "-j", str(run.threads), *run.settings, *run.options]
+    command = " ".join([*variables, "fusionc run SPEC", *case.options, *launch])
     comments = [command, *fault.details.splitlines()[:12]]
     return "".join(f"# {line}\n" for line in comments) + case.text

@@ -1,11 +1,11 @@
 """Writes random specs that are valid by construction.
 
-`model` says where a value may be read, and `formulas`, `statements` and `specs` build on it. To
+`model` says where a value may be read, and the other modules build on it. To
 cover a new feature, register a function with `@formula_form` or `@statement_form`; it returns
 None wherever it does not apply.
 """
 
 from .inputs import write_input
-from .specs import Case, Run, stencil_cases
+from .specs import Case, Run, random_cases
 
-__all__ = ["Case", "Run", "stencil_cases", "write_input"]
+__all__ = ["Case", "Run", "random_cases", "write_input"]

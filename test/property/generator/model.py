@@ -40,6 +40,7 @@ class Reach(NamedTuple):
 class Axis(NamedTuple):
     name: str
     kind: str
+    base: "Axis | None" = None  # What a mode axis transforms.
 
     def __str__(self):
         return self.name
@@ -51,6 +52,10 @@ class Axis(NamedTuple):
     @property
     def walled(self):
         return self.kind in ("nodes", "cells")
+
+    @property
+    def halved(self):
+        return self.kind == "half_modes"
 
     @property
     def uniform(self):
@@ -120,6 +125,12 @@ class Pipeline(NamedTuple):
     value_site: Site  # Where it reads its second.
 
 
+class Filter(NamedTuple):
+    name: str
+    axes: tuple[Axis, ...]  # Those that it transforms.
+    site: Site  # Where its multiplier has values, along other axes.
+
+
 @dataclass(frozen=True)
 class Scope:
     random: Random
@@ -129,6 +140,7 @@ class Scope:
     sources: tuple[Source, ...] = ()
     targets: tuple[Field, ...] = ()  # The fields that statements may change.
     pipelines: tuple[Pipeline, ...] = ()
+    filters: tuple[Filter, ...] = ()
     counters: tuple[str, ...] = ()  # Int scalars that are free for `while` to count with.
     timed: bool = False  # Formulas may read `t` and `step`.
     evolving: bool = False

@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from hypothesis import strategies
 
+from harness import EXCHANGES
+
 from .formulas import bracket, formula
 from .inputs import INPUT_FILE
 from .model import Axis, Field, Pipeline, Reach, Scope, Source, Type, listed
 from .statements import braced, site_to_share, statements, value_for
+from .transforms import define_filter
 
 BOOL, INT, REAL, COMPLEX = Type
 
@@ -19,6 +22,7 @@ FEATURES = {
     **{"functions": 0.4, "noise": 0.3, "faults": 0.2, "complex": 0.3, "ints": 0.3},
     **{"picks": 0.4, "gathers": 0.3, "reductions": 0.45, "scans": 0.15, "odd_axes": 0.35},
     **{"control": 0.35, "time": 0.35, "pipelines": 0.2, "definitions": 0.3, "tables": 0.2},
+    **{"transforms": 0.4},
 }
 AXIS_NAMES = "xyzvwrsq"
 MOST_POINTS = 5000
@@ -29,6 +33,8 @@ class Run(NamedTuple):
     ranks: int
     threads: int
     tiny_tiles: bool
+    options: tuple[str, ...] = ()  # For the program.
+    small_machine: bool = False  # Its nodes are small, and its messages short.
 
 
 class Case(NamedTuple):
@@ -37,8 +43,29 @@ class Case(NamedTuple):
     runs: tuple[Run, ...]
 
 
+def _mode_axis(scope, name, kind, base):
+    most = scope.one_of("", "", f", max: (N{base} - 1)//3", f", max: (N{base} - 1)//2")
+    return {Axis(name, kind, base): f"{name} = {kind}({base}{most})"}
+
+
+def _spectral_axes(scope):
+    """One to three periodic axes, perhaps a batch, and then the modes of most."""
+    kinds = ["periodic"] * scope.one_of(1, 2, 2, 3)
+    kinds += [scope.one_of("periodic", "nodes", "cells")] * scope.chance(0.9 / len(kinds) + 0.1)
+    scope.random.shuffle(kinds)
+    axes = {
+        Axis(name, kind): f"{name} = {kind}(0, {scope.one_of('1', '2*pi')}, N{name})"
+        for name, kind in zip(AXIS_NAMES, kinds, strict=False)
+    }
+    for base in [axis for axis in axes if axis.wraps and scope.chance(0.8)]:
+        axes |= _mode_axis(scope, f"k{base}", scope.one_of("modes", "modes", "half_modes"), base)
+    return axes
+
+
 def _axes(scope):
     """The axes, each with the text that declares it. Sizes are params, named N and the axis."""
+    if "transforms" in scope.features:
+        return _spectral_axes(scope)
     kinds = {"periodic": 4, "nodes": 4, "cells": 4}
     if "odd_axes" in scope.features:
         kinds |= {"range": 3, "modes": 1, "half_modes": 1}
@@ -50,9 +77,9 @@ def _axes(scope):
         if kind.endswith("modes") and not bases:
             kind = "periodic"
         if kind.endswith("modes"):
-            base = scope.one_of(*bases)
-            arguments = f"{base}" + scope.one_of("", f", max: (N{base} - 1)//3")
-        elif kind in ("range", "gauss_laguerre", "gauss_hermite"):
+            axes |= _mode_axis(scope, name, kind, scope.one_of(*bases))
+            continue
+        if kind in ("range", "gauss_laguerre", "gauss_hermite"):
             arguments = f"N{name}"
         else:
             arguments = f"{scope.one_of('0', '-1', '-0.35')}, {scope.one_of('1', '1.7')}, N{name}"
@@ -60,14 +87,26 @@ def _axes(scope):
     return axes
 
 
+def _physical_axes(scope):
+    return [axis for axis in scope.axes if not (axis.base and "transforms" in scope.features)]
+
+
+def _spectrum_axes(scope):
+    """The physical axes, with most replaced by their modes."""
+    physical = _physical_axes(scope)
+    modes = {axis.base: axis for axis in scope.axes if axis not in physical and scope.chance(0.85)}
+    return [modes.get(axis, axis) for axis in physical]
+
+
 def _sizes(scope, tiny):
     """Uneven sizes. One axis is often long enough for whole vectors and a remainder."""
     sizes, room = {}, MOST_POINTS
-    long = scope.one_of(*scope.axes, scope.axes[-1], None)
-    for axis in sorted(scope.axes, key=lambda axis: axis != long):
+    axes = _physical_axes(scope)
+    long = scope.one_of(*axes, axes[-1], None)
+    for axis in sorted(axes, key=lambda axis: axis != long):
         low, high = (1, 4) if tiny else (17, 43) if axis == long else (4, 11)
-        if axis.kind.startswith("gauss") or len(scope.axes) > 3:
-            low, high = 1, min(high, 5 if len(scope.axes) < 8 else 2)
+        if axis.kind.startswith("gauss") or len(axes) > 3:
+            low, high = 1, min(high, 5 if len(axes) < 8 else 2)
         size = min(scope.random.randint(low, high), max(room, 1))
         sizes[f"N{axis}"] = max(size, 2 if axis.kind == "nodes" else 1)
         room //= size
@@ -91,7 +130,7 @@ def _field(scope, axes):
     """A field, and the lines that declare it and its rules."""
     types = {
         REAL: 6,
-        COMPLEX: 3 * ("complex" in scope.features),
+        COMPLEX: 3 * ("complex" in scope.features) + 9 * any(axis.base for axis in axes),
         INT: 3 * ("ints" in scope.features),
     }
     name, type = scope.fresh("u"), scope.weighted(types)
@@ -118,9 +157,12 @@ def _field(scope, axes):
 
 def _fields(scope):
     """Most fields share their axes, so that the statements that change them can be fused."""
-    main = scope.axes if len(scope.axes) == 1 or scope.chance(0.8) else scope.axes[:-1]
+    physical = _physical_axes(scope)
+    main = physical if len(physical) == 1 or scope.chance(0.8) else physical[:-1]
     shapes = [main] * scope.one_of(2, 2, 3, 4) + [()] * scope.one_of(0, 1)
-    shapes += [scope.some(scope.axes, len(scope.axes)) for _ in range(scope.one_of(0, 1, 2))]
+    shapes += [scope.some(physical, len(physical)) for _ in range(scope.one_of(0, 1, 2))]
+    if "transforms" in scope.features:
+        shapes[0] = scope.one_of(main, _spectrum_axes(scope), _spectrum_axes(scope))
     scope.random.shuffle(shapes)
     lines = []
     for axes in shapes:
@@ -132,7 +174,7 @@ def _fields(scope):
 
 
 def _definitions(scope):
-    """A steady formula, a function that reads the present, and a pipeline."""
+    """A steady formula, a function that reads the present, filters, and a pipeline."""
     lines = []
     if "definitions" in scope.features:
         steady = Source(scope.fresh("c"), REAL, site_to_share(scope))
@@ -140,6 +182,10 @@ def _definitions(scope):
         lines += [f"let {steady.text} = {formula(scope.but(sources=()), REAL, steady.site, 2)}"]
         lines += [f"let {live.text} = {formula(scope.but(timed=True), REAL, live.site, 2)}"]
         scope = scope.reading(steady, live)
+    for _ in range(scope.one_of(1, 2) * ("transforms" in scope.features)):
+        filter, line = define_filter(scope)
+        lines.append(line)
+        scope = scope.but(filters=(*scope.filters, filter))
     if "pipelines" in scope.features:
         pipeline = Pipeline(scope.fresh("p"), scope.one_of(*scope.targets), site_to_share(scope))
         target = replace(pipeline.target, text="target")
@@ -179,10 +225,29 @@ def _runs(scope):
         values |= {"flag": scope.one_of("true", "false"), "model": scope.one_of("a", "b")}
         return tuple(f"{name}={value}" for name, value in values.items())
 
+    def options():
+        """Left to itself, the planner would seldom split an axis that is transformed."""
+        order = ("--prefer", ",".join(map(str, scope.some(scope.axes, 4))))
+        return ("--exchange", scope.one_of(*EXCHANGES)) + order * scope.chance(0.6)
+
     return (
         Run((), 1, scope.one_of(1, 2), tiny_tiles=scope.chance(0.5)),
-        Run(settings(tiny=False), scope.one_of(2, 3, 4, 6), 2, tiny_tiles=scope.chance(0.7)),
-        Run(settings(tiny=True), scope.one_of(3, 4, 5), 1, tiny_tiles=scope.chance(0.3)),
+        Run(
+            settings(tiny=False),
+            scope.one_of(2, 3, 4, 6),
+            2,
+            scope.chance(0.7),
+            options(),
+            scope.chance(0.4),
+        ),
+        Run(
+            settings(tiny=True),
+            scope.one_of(3, 4, 5),
+            1,
+            scope.chance(0.3),
+            options(),
+            scope.chance(0.4),
+        ),
     )
 
 
@@ -196,8 +261,9 @@ def write_case(random):
     lines += ["param alpha = 0.7; param beta = alpha/2; param table = [0.3, -0.6, 0.8]"]
     lines += [f'param input = "{INPUT_FILE}"']
     lines += braced("grid g", axes.values())
-    for _ in range(scope.one_of(0, 1, 1, 1, 2)):
-        lines.append(f"decompose {scope.fresh('d')}{bracket(scope.some(scope.axes, 3))}")
+    for _ in range(scope.one_of(0, 1, 1, 1, 2, 3)):
+        among = scope.one_of(_physical_axes(scope), _spectrum_axes(scope))
+        lines.append(f"decompose {scope.fresh('d')}{bracket(scope.some(among, 3))}")
     for part in (_fields, _definitions):
         more, scope = part(scope)
         lines += more
@@ -209,7 +275,7 @@ def write_case(random):
     return Case("\n".join(lines) + "\n", options, _runs(scope))
 
 
-def stencil_cases(family):
+def random_cases(family):
     """Hypothesis starts every search with the same choices, so each `family` has other specs."""
     # Hypothesis only seeds the choices. Its own favour small, similar specs, and each one costs a
     # C++ build; `shrink.py` makes a failure small afterwards.
