@@ -120,7 +120,7 @@ Index Rehearsal::lane_bytes(const LanePool &pool) {
 }
 
 void Rehearsal::admit_doubt(const std::string &reason) {
-  if (ranks > 1 && std::ranges::count(estimates, reason) == 0)
+  if (std::ranges::count(estimates, reason) == 0)
     estimates.push_back(reason);
 }
 

@@ -96,6 +96,7 @@ def test_a_course_that_arrays_steer_is_exact_only_while_they_are_small(tmp_path)
     assert plan_errors(small, reported(program, out="out", ranks=2)) == []
     assert "depends on arrays" in large["estimates"][0]
     assert large["bytes_per_step"] > 0
+    assert plan(program, "N=1e8", ranks=1)["estimates"] == large["estimates"]
 
 
 def test_a_dry_run_is_the_plan_of_its_launch_and_touches_nothing(program, tmp_path):
