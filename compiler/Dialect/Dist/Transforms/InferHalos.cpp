@@ -81,7 +81,7 @@ private:
       return visit(op->getRegion(0).front(), facts);
     if (auto swap = dyn_cast<SwapOp>(op))
       return noteSwap(facts, swap);
-    if (isa<field::BreakUnlessOp>(op))
+    if (isa<field::BreakUnlessOp>(op) && !rehearsing)
       atExit = facts;
 
     if (!optimize)
@@ -92,7 +92,7 @@ private:
       needs.try_emplace(bufferOf(footprint.operand->get()), need).first->second.include(need);
     }
     for (auto &[buffer, need] : needs)
-      satisfy(buffer, need, op, facts);
+      satisfy(buffer, need, OpBuilder(op), op->getLoc(), facts);
     noteWrites(op, facts);
   }
 
@@ -108,8 +108,8 @@ private:
     });
   }
 
-  /// Fills, before `user`, whatever it needs that is not valid.
-  void satisfy(Value buffer, HaloNeed need, Operation *user, Facts &facts) {
+  /// Fills whatever is needed and not valid.
+  void satisfy(Value buffer, HaloNeed need, OpBuilder builder, Location loc, Facts &facts) const {
     if (need.empty())
       return;
     forgetOtherCopies(facts, buffer);
@@ -133,8 +133,7 @@ private:
     if (rehearsing)
       return;
     need.walls = newWalls;
-    OpBuilder builder(user);
-    need.create(builder, user->getLoc(), buffer);
+    need.create(builder, loc, buffer);
   }
 
   /// The facts at the end of a loop's body, were these true at its start. It inserts nothing.
@@ -171,6 +170,11 @@ private:
     }
     Facts outer = atExit, inside = facts;
     visit(body, inside);
+    // A rehearsal only guesses at inner loops, so it may have made fills that this pass did not.
+    auto end =
+        isa<scf::ForOp>(loop) ? OpBuilder::atBlockTerminator(&body) : OpBuilder::atBlockEnd(&body);
+    for (auto &[buffer, fact] : facts)
+      satisfy(buffer, fact, end, loop->getLoc(), inside);
     if (isa<field::LoopOp>(loop))
       facts = atExit;
     atExit = outer;
@@ -179,18 +183,16 @@ private:
   /// Fills, before a loop, what its body would fill and then never spoil.
   void fillWhatLasts(Operation *loop, Facts &facts) {
     Block &body = loop->getRegion(0).front();
-    Facts outer = atExit;
     // A field and its twins take turns, so each has its walls filled in a different pass.
     Facts lasting;
     for (int pass = 0; pass < 3; ++pass)
       lasting = rehearse(body, lasting);
-    atExit = outer;
     Effects effects(loop);
     for (auto &[buffer, fact] : lasting) {
       if (effects.writes(buffer))
         fact.dropMargins();
       if (llvm::none_of(fact.givens, [&](Value given) { return effects.writes(given); }))
-        satisfy(buffer, fact, loop, facts);
+        satisfy(buffer, fact, OpBuilder(loop), loop->getLoc(), facts);
     }
   }
 
