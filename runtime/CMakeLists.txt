@@ -60,6 +60,9 @@ target_link_libraries(fusion_runtime PUBLIC ${libraries} fmt::fmt MPI::MPI_C Ope
 # Each of these holds a large header-only library, and runs once.
 set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/forecast_json.cpp
   profile/report_file.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# Its vectors never cross a call, and it fuses multiply-adds, as FFTW may.
+set_source_files_properties(spectral/taps.cpp
+  PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=fast")
 
 # What `mpicxx -fopenmp program.o libfusion_runtime.a` needs besides, one argument a line.
 set(link_flags ${libraries})

@@ -204,7 +204,21 @@ private:
   Argument launch(StageOp stage) {
     Operation *closure = &stage.getBody()->front();
     closure->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
-    return Argument::braces({Value(closure->getResult(0)), Argument::braces(stage.getBounds())});
+    Arguments items = {Value(closure->getResult(0)), Argument::braces(stage.getBounds())};
+    if (isa<TransformOp>(stage->getParentOp()))
+      items.push_back(addressesOf(streamsOf(closure, stage.getAxes()).getArrayRef()));
+    return Argument::braces(items);
+  }
+
+  /// The arrays that a closure passes to its kernel, and that have just these axes.
+  SetVector<Value> streamsOf(Operation *closure, ArrayAttr names) {
+    SetVector<Value> streams;
+    closure->walk([&](Operation *op) {
+      for (Value value : op->getOperands())
+        if (isa<BufferType>(value.getType()) && axisNames(b, storedDims(value)) == names)
+          streams.insert(value);
+    });
+    return streams;
   }
 
   Value tell(Value plan, const Twine &method, ArrayRef<Argument> arguments = {}) {

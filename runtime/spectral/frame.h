@@ -86,10 +86,19 @@ void for_each_point(std::span<const int> order, const Box &box,
       return;
     move(dim, box[dim].begin);
   }
+  if (order.empty())
+    return visit(places);
+  const Index length = box[order.back()].size();
+  std::array<Index, N> steps;
+  for (std::size_t v = 0; v < N; ++v)
+    steps[v] = views[v]->strides[order.back()];
   for (bool more = true; more;) {
-    visit(places);
+    for (Index i = 0; i < length; ++i)
+      [&]<std::size_t... V>(std::index_sequence<V...>) {
+        visit(std::array{(places[V] + i * steps[V])...});
+      }(std::make_index_sequence<N>());
     more = false;
-    for (auto dim = order.rbegin(); dim != order.rend() && !more; ++dim) {
+    for (auto dim = order.rbegin() + 1; dim != order.rend() && !more; ++dim) {
       more = --left[*dim] > 0;
       if (!more)
         left[*dim] = box[*dim].size();

@@ -180,7 +180,9 @@ Workplace::Workplace(const Itinerary &itinerary, int rank, const Tuning &tuning)
     near.emplace_back(arena, hop.element, hop.order, largest, hop.chunks > 1 ? 2 : copies);
     far.emplace_back(arena, hop.element, hop.order, itinerary.far_box(stage + 1, 0, rank), copies);
   }
-  bytes = arena.bytes();
+  // A pass strides across its whole buffer, which small pages would make slow.
+  constexpr Index huge_page = 2 << 20;
+  bytes = arena.bytes() > huge_page / 8 ? std::max(arena.bytes(), huge_page) : arena.bytes();
 }
 
 } // namespace fusion::spectral

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <memory>
+#include <utility>
 
 namespace fusion::spectral {
 namespace {
@@ -292,6 +293,22 @@ void Multiplier::evaluate(const Launch &launch) {
     for (Index number = 0; number < cells.count(); ++number)
       evaluator.evaluate(cells[number]);
   }
+}
+
+Index Multiplier::usual_width(const DimOrder &order, int lanes) const {
+  Index lines = 0, groups = 0, total = 0;
+  Interval group{0, 0};
+  const auto close = [&] {
+    groups += !group.empty();
+    total += std::exchange(group, {0, 0}).size();
+  };
+  for_each_point<1>(std::span(order).first(order.size() - 1), box, {&table}, [&](auto places) {
+    group = hull(group, reinterpret_cast<const Band *>(places[0])->modes);
+    if (++lines % lanes == 0)
+      close();
+  });
+  close();
+  return total / std::max<Index>(groups, 1);
 }
 
 void Multiplier::narrow(Box &part, std::span<const int> dims) const {

@@ -51,6 +51,8 @@ public:
   Element element() const { return problem.multiplier; }
   /// The `Band` of each line.
   const View &bands() const { return table; }
+  /// How many modes a group of so many lines needs on average, if it needs any.
+  Index usual_width(const DimOrder &order, int lanes) const;
   /// Shrinks `part`, along `dims`, to the lines whose bands are not empty.
   void narrow(Box &part, std::span<const int> dims) const;
 

@@ -8,7 +8,7 @@ namespace {
 constexpr Index fewest_threaded_points = 1 << 14;
 /// A tile of lines stays in the first cache. If the kernel's rows cut across the lines, the tile is
 /// larger, to make them long.
-constexpr Index tile_bytes = 8 << 10, crossed_tile_bytes = 128 << 10;
+constexpr Index tile_bytes = 16 << 10, crossed_tile_bytes = 128 << 10;
 constexpr Index unit_bytes = 128 << 10;
 /// Threads share one buffer rather than each have a larger one than this, for a few units.
 constexpr Index most_private_bytes = 4 << 20;
@@ -181,8 +181,9 @@ void Phase::run_tiles(const Job &job, int level, const Box &box, Crew crew) cons
   const Cells tiles(problem->rank(), box, own.tile);
   const Interval mine = crew.share(tiles.count());
   const bool from_modes = job.way == Way::inverse, to_modes = job.way == Way::forward;
+  Box next = tiles[mine.begin];
   for (Index number = mine.begin; number < mine.end; ++number) {
-    const Box tile = tiles[number], lines = own.in_space(tile);
+    const Box tile = next, lines = own.in_space(tile);
     const auto view_of = [&](End end, bool modes) {
       if (end.kernel == nullptr)
         return *end.view;
@@ -193,8 +194,21 @@ void Phase::run_tiles(const Job &job, int level, const Box &box, Crew crew) cons
     if (job.from.kernel != nullptr)
       job.from.kernel->fill(from_modes ? tile : lines, from,
                             from_modes ? Element::complex : problem->space);
-    job.passes[first_pass + level].run(job.way, tile, from, to, job.multiplier,
-                                       job.memory + scratch_start + thread * scratch_bytes);
+    const Pass &pass = job.passes[first_pass + level];
+    Lookahead ahead;
+    const auto expect = [&](End end, bool modes) {
+      if (end.kernel != nullptr)
+        for (const Array *array : end.kernel->launch.streams)
+          ahead.add(*array, modes ? next : own.in_space(next));
+    };
+    if (number + 1 < mine.end) {
+      next = tiles[number + 1];
+      expect(job.to, to_modes);
+      expect(job.from, from_modes);
+      ahead.pace(volume(problem->rank(), tile) / pass.lanes());
+    }
+    pass.run(job.way, tile, from, to, job.multiplier,
+             job.memory + scratch_start + thread * scratch_bytes, ahead);
     if (job.to.kernel != nullptr)
       job.to.kernel->call(to_modes ? tile : lines, to);
   }

@@ -5,13 +5,6 @@
 namespace fusion::spectral {
 namespace {
 
-const LinePlans &plans_for(Run &run, const Problem &problem, Index points, Element element) {
-  constexpr Index fewest_measured_points = 1 << 16;
-  const bool worth_measuring =
-      problem.repeats && volume(problem.rank(), problem.whole()) >= fewest_measured_points;
-  return run.transforms.plans.get(points, element, worth_measuring, run.ranks());
-}
-
 View permuted(const View &view, const DimOrder &order) {
   View result = view;
   for (std::size_t i = 0; i < order.size(); ++i)
@@ -21,16 +14,6 @@ View permuted(const View &view, const DimOrder &order) {
 
 } // namespace
 
-void Pipeline::make_plans(Run &run, const Problem &problem) {
-  const bool several = std::ranges::count_if(problem.dims, &ProblemDim::transformed) > 1;
-  for (const ProblemDim &dim : problem.dims) {
-    if (dim.transformed())
-      plans_for(run, problem, dim.points(), problem.space);
-    if (dim.transformed() && several)
-      plans_for(run, problem, dim.points(), Element::complex);
-  }
-}
-
 Pipeline::Pipeline(Run &run, const Problem &problem, const Teams &teams, Communicator *team,
                    const Support &support, Timer &hop_timer)
     : state(run), problem(problem), rank(team != nullptr ? team->rank() : 0),
@@ -39,12 +22,9 @@ Pipeline::Pipeline(Run &run, const Problem &problem, const Teams &teams, Communi
                 Tuning::current(run.threads)),
       workplace(itinerary, rank, Tuning::current(run.threads)) {
   const Route &route = itinerary.route;
-  for (int pass = 0; pass < std::ssize(route.order); ++pass) {
-    const LineShape shape = shape_of(problem, route, pass);
-    const int dim = route.order[pass];
-    passes.emplace_back(shape, plans_for(run, problem, shape.points, shape.element),
-                        order_of(problem, route, pass), route.kept[dim], dim == route.halved);
-  }
+  for (int pass = 0; pass < std::ssize(route.order); ++pass)
+    passes.push_back(
+        make_pass(pass, pruned_shape(pass, std::ssize(route.kept[route.order[pass]]))));
   for (const Box &box : itinerary.multiplier_boxes(rank))
     multipliers.emplace_back(problem, route, box,
                              run.memory.reserve_alone(Multiplier::bytes_for(problem, route, box)));
@@ -60,6 +40,19 @@ Pipeline::Pipeline(Run &run, const Problem &problem, const Teams &teams, Communi
     add_link(hop, true, *team, hop_timer);
     steps.push_back({hop, Way::inverse});
   }
+}
+
+LineShape Pipeline::pruned_shape(int pass, Index width) const {
+  const Route &route = itinerary.route;
+  return shape_of(problem, route, pass)
+      .pruned_to(width, std::ssize(route.kept[route.order[pass]]), widest_vector_bits());
+}
+
+Pass Pipeline::make_pass(int pass, const LineShape &shape) const {
+  const Route &route = itinerary.route;
+  const int dim = route.order[pass];
+  return {shape, state.transforms.plans.get(shape), order_of(problem, route, pass), route.kept[dim],
+          dim == route.halved};
 }
 
 void Pipeline::add_link(int hop, bool returns, Communicator &team, Timer &timer) {
@@ -135,8 +128,16 @@ void Pipeline::advance(std::size_t step, Index round, const SlabKernel &load,
 }
 
 void Pipeline::set_multiplier(const Launch &multiplier) {
-  for (Multiplier &own : multipliers)
+  const int last = static_cast<int>(passes.size()) - 1;
+  const DimOrder order = order_of(problem, itinerary.route, last);
+  Index width = 0;
+  for (Multiplier &own : multipliers) {
     own.evaluate(multiplier);
+    width += own.usual_width(order, shape_of(problem, itinerary.route, last).lanes);
+  }
+  const LineShape shape = pruned_shape(last, width / std::ssize(multipliers));
+  if (shape.strands != passes[last].strands())
+    passes[last] = make_pass(last, shape);
 }
 
 void Pipeline::run(const Launch &load, const Launch &store) {

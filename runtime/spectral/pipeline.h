@@ -15,9 +15,6 @@ public:
   Pipeline(const Pipeline &) = delete;
   Pipeline &operator=(const Pipeline &) = delete;
 
-  /// Collective over all ranks. Makes the plans that any route could need.
-  static void make_plans(Context::State &run, const Problem &problem);
-
   void set_multiplier(const Launch &multiplier);
   void run(const Launch &load, const Launch &store);
 
@@ -39,6 +36,9 @@ private:
     Way way;
   };
 
+  /// For lines of which about `width` modes are wanted.
+  LineShape pruned_shape(int pass, Index width) const;
+  Pass make_pass(int pass, const LineShape &shape) const;
   void add_link(int hop, bool returns, Communicator &team, Timer &timer);
   /// A piece's buffer on one side of a link, addressed as in round `like`.
   View buffer(const Link &link, bool near, Index round, int chunk, Index like) const;

@@ -3,45 +3,79 @@
 #include "core/error.h"
 #include "spectral/wisdom.h"
 
+#include <cmath>
 #include <fftw3.h>
 #include <fmt/core.h>
 
 namespace fusion::spectral {
 namespace {
 
-/// Timing the plans of longer lines takes seconds.
-constexpr Index longest_measured = 8192;
+constexpr Index wide = sizeof(Complex);
+/// The lengths at which FFTW has straight-line vector code, besides the very shortest.
+constexpr Index one_step_lengths[] = {10, 12, 14, 15, 16, 20, 25, 32, 64, 128};
+constexpr Index longest_one_step = 128;
+
+auto key_of(const LineShape &shape) {
+  return std::tuple(shape.points, shape.element, shape.strands);
+}
 
 fftw_complex *as_complex(void *data) { return static_cast<fftw_complex *>(data); }
 double *as_real(void *data) { return static_cast<double *>(data); }
 
 } // namespace
 
-LineShape::LineShape(Index points, Element element)
-    : points(points), element(element), pitch(pitch_of(points, element)) {
+LineShape::LineShape(Index points, Element element, Index strands)
+    : points(points), element(element), strands(strands), pitch(pitch_of(points, element)) {
   // A group stays in the first cache if it can, and its modes fill whole cache lines.
   constexpr Index group_bins = 512, longest_grouped = 16384;
-  // FFTW does a line of up to this length in one step, and then writes any stride as fast.
-  constexpr Index longest_interleaved = 128;
-  bins = element == Element::complex ? points : (points + 1) / 2;
-  lanes = bins > longest_grouped ? 1 : std::clamp<Index>(group_bins / bins / 4 * 4, 4, most_lanes);
-  const bool interleaved = bins <= longest_interleaved;
-  bin_stride = (interleaved ? lanes : 1) * Index{sizeof(Complex)};
-  lane_stride = interleaved ? Index{sizeof(Complex)} : pitch_of(bins, Element::complex);
+  const Index length = element == Element::complex ? points : (points + 1) / 2;
+  bins = length / strands;
+  lanes =
+      length > longest_grouped ? 1 : std::clamp<Index>(group_bins / length / 4 * 4, 4, most_lanes);
+  strand_stride = lanes * wide;
+  // Neighbouring lanes suit the taps, but slow FFTW down if it needs several steps.
+  const bool interleaved = bins <= longest_one_step || strands > 1;
+  bin_stride = interleaved ? pitch_of(strands * lanes, Element::complex) : wide;
+  lane_stride = interleaved ? wide : pitch_of(bins, Element::complex);
+}
+
+LineShape LineShape::pruned_to(Index width, Index kept, int vector_bits) const {
+  // Costs are in the time that FFTW takes for one of the log2(n) levels of a point. It is slower if
+  // it needs several steps, or runs out of registers.
+  constexpr double slow_level = 1.15;
+  const double term_cost = 0.5 + 256.0 / vector_bits;
+  constexpr Index most_terms = 1 << 16;
+  const auto cost = [&](const LineShape &shape) {
+    return static_cast<double>(bins) * std::log2(static_cast<double>(shape.bins)) *
+               (shape.is_one_step() && shape.bins < longest_one_step ? 1 : slow_level) +
+           term_cost * static_cast<double>(width * shape.strands) * (is_halved() ? 2 : 1);
+  };
+  LineShape best = *this;
+  if (element == Element::real && !is_halved())
+    return best;
+  for (const Index length : one_step_lengths)
+    if (bins % length == 0 && bins / length * kept <= most_terms)
+      if (const LineShape shape(points, element, bins / length); cost(shape) < cost(best))
+        best = shape;
+  return best;
+}
+
+bool LineShape::is_one_step() const {
+  return bins < one_step_lengths[0] || std::ranges::count(one_step_lengths, bins) > 0;
 }
 
 Index LineShape::spectrum_bytes() const { return std::max(bins * bin_stride, lanes * lane_stride); }
 
 void LinePlans::Destroy::operator()(fftw_plan_s *plan) const { fftw_destroy_plan(plan); }
 
-LinePlans::LinePlans(const LineShape &shape, bool measure, Communicator &ranks)
-    : is_complex(shape.element == Element::complex || shape.is_folded()) {
+LinePlans::LinePlans(const LineShape &shape) {
   // FFTW would use what it has learnt of other shapes, and results would depend on that.
   fftw_forget_wisdom();
-  if (!measure) {
-    ranks.together([&] { plan(shape, FFTW_ESTIMATE); });
-    return;
-  }
+  plan(shape, FFTW_ESTIMATE);
+}
+
+LinePlans::LinePlans(const LineShape &shape, Communicator &ranks) {
+  fftw_forget_wisdom();
   std::string wisdom;
   ranks.on_root([&] {
     const WisdomFile file(
@@ -67,25 +101,26 @@ void LinePlans::plan(const LineShape &shape, unsigned rigour) {
   const Block lines(fftw_malloc(shape.lanes * shape.pitch), fftw_free),
       spectrum(fftw_malloc(shape.spectrum_bytes()), fftw_free);
   if (!lines || !spectrum)
-    throw Error(fmt::format("cannot get the memory to transform {} points", shape.points));
-  constexpr Index wide = sizeof(Complex);
-  const Index length = is_complex ? shape.bins : shape.points,
-              pitch = shape.pitch / (is_complex ? wide : Index{sizeof(double)});
-  const fftw_iodim64 line{length, 1, shape.bin_stride / wide},
-      lanes{shape.lanes, pitch, shape.lane_stride / wide}, line_back{length, line.os, line.is},
-      lanes_back{shape.lanes, lanes.os, lanes.is};
+    throw LoneError(
+        Error(fmt::format("cannot get the memory to transform {} points", shape.points)));
+  is_complex = shape.element == Element::complex || shape.is_halved();
+  const Index pitch = shape.pitch / (is_complex ? wide : Index{sizeof(double)});
+  // A strand, and then the loops round it.
+  std::array<fftw_iodim64, 3> dims = {
+      {{is_complex ? shape.bins : shape.points, shape.strands, shape.bin_stride / wide},
+       {shape.lanes, pitch, shape.lane_stride / wide},
+       {shape.strands, 1, shape.strand_stride / wide}}};
   const unsigned flags = rigour | FFTW_DESTROY_INPUT;
-  fftw_complex *bins = as_complex(spectrum.get());
-  if (is_complex) {
-    fftw_complex *points = as_complex(lines.get());
-    there.reset(fftw_plan_guru64_dft(1, &line, 1, &lanes, points, bins, FFTW_FORWARD, flags));
-    back.reset(
-        fftw_plan_guru64_dft(1, &line_back, 1, &lanes_back, bins, points, FFTW_BACKWARD, flags));
-  } else {
-    double *points = as_real(lines.get());
-    there.reset(fftw_plan_guru64_dft_r2c(1, &line, 1, &lanes, points, bins, flags));
-    back.reset(fftw_plan_guru64_dft_c2r(1, &line_back, 1, &lanes_back, bins, points, flags));
-  }
+  fftw_complex *bins = as_complex(spectrum.get()), *points = as_complex(lines.get());
+  double *reals = as_real(lines.get());
+  there.reset(
+      is_complex ? fftw_plan_guru64_dft(1, &dims[0], 2, &dims[1], points, bins, FFTW_FORWARD, flags)
+                 : fftw_plan_guru64_dft_r2c(1, &dims[0], 2, &dims[1], reals, bins, flags));
+  for (fftw_iodim64 &dim : dims)
+    std::swap(dim.is, dim.os);
+  back.reset(is_complex ? fftw_plan_guru64_dft(1, &dims[0], 2, &dims[1], bins, points,
+                                               FFTW_BACKWARD, flags)
+                        : fftw_plan_guru64_dft_c2r(1, &dims[0], 2, &dims[1], bins, reals, flags));
 }
 
 void LinePlans::forward(std::byte *lines, std::byte *spectrum) const {
@@ -102,11 +137,17 @@ void LinePlans::inverse(std::byte *spectrum, std::byte *lines) const {
     fftw_execute_dft_c2r(back.get(), as_complex(spectrum), as_real(lines));
 }
 
-const LinePlans &Plans::get(Index points, Element element, bool worth_measuring,
-                            Communicator &ranks) {
-  const bool measure = worth_measuring && points <= longest_measured;
-  return made.try_emplace({points, element, measure}, LineShape(points, element), measure, ranks)
-      .first->second;
+void Plans::measure(const LineShape &shape, Communicator &ranks) {
+  // Timing the plans of longer lines takes seconds.
+  constexpr Index longest_measured = 8192;
+  if (!shape.is_one_step() && shape.points <= longest_measured)
+    measured.try_emplace(key_of(shape), shape, ranks);
+}
+
+const LinePlans &Plans::get(const LineShape &shape) {
+  if (const auto found = measured.find(key_of(shape)); found != measured.end())
+    return found->second;
+  return estimated.try_emplace(key_of(shape), shape).first->second;
 }
 
 } // namespace fusion::spectral

@@ -22,7 +22,7 @@ public:
     else if (teams->size > 1)
       team = &state.domain.grid(problem.space_layout).group(teams->axes)->communicator();
     box = teams->box_of(problem, state.ranks().rank());
-    Pipeline::make_plans(state, problem);
+    measure_plans();
     if (!problem.is_filter())
       build(problem.all_modes());
   }
@@ -53,6 +53,18 @@ public:
 private:
   /// The same on all ranks of the team.
   bool has_points() const { return volume(problem.rank(), box) > 0; }
+
+  /// Teams choose their routes alone, so all ranks plan now for any route.
+  void measure_plans() const {
+    constexpr Index fewest_measured_points = 1 << 16;
+    if (!problem.repeats || volume(problem.rank(), problem.whole()) < fewest_measured_points)
+      return;
+    const bool several = std::ranges::count_if(problem.dims, &ProblemDim::transformed) > 1;
+    for (const ProblemDim &dim : problem.dims)
+      for (const Element element : {problem.space, several ? Element::complex : problem.space})
+        if (dim.transformed())
+          state.transforms.plans.measure({dim.points(), element}, state.ranks());
+  }
 
   Support survey(const Launch &multiplier) const {
     Survey survey(problem, multiplier, box, teams->size, team != nullptr ? team->rank() : 0);

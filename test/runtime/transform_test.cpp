@@ -1,10 +1,12 @@
 // Transforms and filters against a naive DFT, on any split, and what they send and keep.
 #include "spectral/forecast.h"
 #include "spectral/multiplier.h"
+#include "spectral/taps.h"
 #include "support.h"
 #include "sweep/region.h"
 
 #include <complex>
+#include <cstring>
 #include <numbers>
 #include <random>
 
@@ -426,6 +428,94 @@ TEST(Transform, LongLinesGiveTheModeOfAWave) {
   }
 }
 
+TEST(Transform, NarrowBandsOfLongLinesMatchTheDefinition) {
+  for (const Element element : {Element::real, Element::complex})
+    for (const int dim : {0, 1}) {
+      Case own{TransformKind::filter, {{5}, {5}}, element, along(0, 2), {}, Element::complex};
+      own.dims[dim] = {192, modes};
+      Trial trial(own);
+      trial.set_multiplier([=](const Point &at) {
+        return std::abs(at[dim] + 93 - at[1 - dim]) <= 3 ? noise(at) : 0;
+      });
+      trial.check();
+    }
+}
+
+/// The taps of any strands, with any vectors, give the same modes of a group of lines, and return.
+void check_taps(const spectral::LineShape &shape, int vector_bits) {
+  using spectral::LinePlans, spectral::Lookahead, spectral::Modes, spectral::Taps, spectral::Way;
+  const Modes kept = {-shape.points / 2, -3, 0, 1, 2};
+  const bool real = shape.element == Element::real;
+  std::vector<Value> lines(shape.lanes * shape.pitch / sizeof(Value)),
+      spectrum(shape.spectrum_bytes() / sizeof(Value)), found(kept.size() * shape.lanes);
+  const auto bytes = [](auto &values) { return reinterpret_cast<std::byte *>(values.data()); };
+  const auto parts = [&](int lane, Index point) {
+    return reinterpret_cast<double *>(bytes(lines) + lane * shape.pitch) + (real ? 1 : 2) * point;
+  };
+  spectral::Lanes lanes{{}, shape.lanes * Index{sizeof(Value)}};
+  for (int lane = 0; lane < shape.lanes; ++lane) {
+    lanes.starts[lane] = bytes(found) + lane * sizeof(Value);
+    for (Index point = 0; point < shape.points; ++point) {
+      const Value value = noise({lane, point});
+      std::memcpy(parts(lane, point), &value, bytes_of(shape.element));
+    }
+  }
+  const LinePlans plans(shape);
+  Taps there(shape, kept, Way::forward, false), back(shape, kept, Way::inverse, false);
+  there.vector_bits = back.vector_bits = vector_bits;
+  Lookahead ahead;
+  plans.forward(bytes(lines), bytes(spectrum));
+  there.take(bytes(spectrum), lanes, {0, std::ssize(kept)}, ahead);
+  back.put(bytes(spectrum), lanes, {0, std::ssize(kept)}, ahead);
+  plans.inverse(bytes(spectrum), bytes(lines));
+
+  const auto turn = [&](Index mode, Index point) { return wave({shape.points}, {mode})({point}); };
+  for (int lane = 0; lane < shape.lanes; ++lane) {
+    constexpr Index probe = 7;
+    Value probed = 0;
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      Value sum = 0;
+      for (Index point = 0; point < shape.points; ++point)
+        sum += as(shape.element, noise({lane, point})) * turn(-kept[i], point);
+      sum /= static_cast<double>(shape.points);
+      EXPECT_NEAR(std::abs(found[i * shape.lanes + lane] - sum), 0, 1e-14);
+      probed += sum * turn(kept[i], probe);
+    }
+    EXPECT_NEAR(*parts(lane, probe), probed.real(), 1e-14);
+  }
+}
+
+TEST(Transform, TapsWorkWithAnyStrandsAndVectors) {
+  for (int bits = 128; bits <= spectral::widest_vector_bits(); bits *= 2)
+    for (const Element element : {Element::real, Element::complex}) {
+      for (const Index strands : {1, 2, 5, 16})
+        check_taps({320, element, strands}, bits);
+      check_taps({32, element}, bits);
+      check_taps({15, element}, bits);
+    }
+}
+
+TEST(Transform, LooksAheadWithinAnArray) {
+  std::vector<double> memory(1 << 16);
+  Array array{};
+  array.element = Element::real;
+  array.rank = 2;
+  array.window = {{{0, 256}, {0, 256}}};
+  array.strides[0] = 256;
+  array.strides[1] = 1;
+  array.origin = memory.data();
+  spectral::Lookahead ahead;
+  ahead.add(array, {{{4, 8}, {0, 256}}});
+  ahead.add(array, {{{0, 256}, {0, 8}}}); // Too scattered.
+  ahead.pace(50);
+  ahead.cursor.step();
+  const auto *begin = reinterpret_cast<const std::byte *>(&memory[4 * 256]);
+  EXPECT_EQ(ahead.cursor.now.next - begin, 3 * 64);
+  for (int step = 1; step < 500; ++step)
+    ahead.cursor.step();
+  EXPECT_EQ(ahead.cursor.now.next - begin, 43 * 3 * 64);
+}
+
 TEST(Transform, KeepsToBoundsAndHoles) {
   Trial trial({TransformKind::filter, {{6}, {9, modes}}, Element::real, along(1, 2)});
   trial.set_multiplier(noise);
@@ -507,18 +597,18 @@ TEST(Transform, BuffersStayBoundedAsTheBatchGrows) {
 using Wisdom = InFolder;
 
 TEST_F(Wisdom, IsKeptAndSurvivesABadCache) {
-  const std::string file = "fusionc/wisdom/real-16";
+  const std::string file = "fusionc/wisdom/real-48";
   const auto run_with = [](const std::string &cache) {
     const Setting setting("XDG_CACHE_HOME", cache);
     Trial trial({TransformKind::forward,
-                 {{4096}, {16, modes, 0}},
+                 {{1400}, {48, modes, 0}},
                  Element::real,
                  along(0, 2),
                  along(0, 2)});
     const Values found =
         trial.run([](const Point &at) { return Value(static_cast<double>(at[1])); });
     for (const auto &[point, value] : found)
-      EXPECT_EQ(value, Value(7.5));
+      EXPECT_NEAR(std::abs(value - 23.5), 0, 1e-14);
   };
   run_with(folder);
   const std::string first = contents(path(file));

@@ -54,6 +54,8 @@ struct Launch {
   Kernel kernel;
   /// Nothing, or boxes of a begin and an end for each dimension: one to keep to, then the holes.
   Items<Index> bounds;
+  /// Arrays with the kernel's dimensions that it touches. A transform fetches them ahead of it.
+  Items<const Array *> streams = {};
 };
 
 /// Means its stages and halos in the order in which they were added.
