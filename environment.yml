@@ -20,7 +20,7 @@ dependencies:
   - gxx=13
   - openmpi
   - hdf5=*=mpi_openmpi_*
-  - fftw
+  - fftw=*=mpi_openmpi_*
   - cli11
   - tomlplusplus
   - nlohmann_json

@@ -14,7 +14,9 @@ class Case(NamedTuple):
     tiny: Params  # A run whose memory is all overhead.
     field_points: Callable[[Params], int]  # In all the declared fields.
     peers: tuple[str, ...]
-    devito: str  # The peer against which a first result is timed.
+    devito: str | None  # The peer against which a first result is timed.
+    mpi_peers: tuple[str, ...] = ()  # On several ranks, these run too.
+    libraries: tuple[str, ...] = ()  # What the C++ peers link.
 
 
 CASES = {
@@ -37,6 +39,18 @@ CASES = {
         field_points=lambda p: 6 * p["Nx"] * p["Ny"] + p["Nx"] + p["Ny"],
         peers=("xmode_devito.py", "xmode.cpp"),
         devito="xmode_devito.py",
+    ),
+    "filter": Case(
+        "nemorb_filter.fus",
+        "rms",
+        full={"Ns": 64, "Nchi": 512, "Nphi": 256, "steps": 10, "width": 5},
+        small={"Ns": 16, "Nchi": 128, "Nphi": 64, "steps": 10, "width": 5},
+        tiny={"Ns": 2, "Nchi": 4, "Nphi": 4, "steps": 2, "width": 5},
+        field_points=lambda p: p["Ns"] * p["Nchi"] * p["Nphi"],
+        peers=("filter.cpp",),
+        devito=None,
+        mpi_peers=("filter_mpi.cpp",),
+        libraries=("fftw3_mpi", "fftw3_omp", "fftw3"),
     ),
 }
 

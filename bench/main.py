@@ -21,7 +21,9 @@ MEASURES = ("speed", "memory", "first")
 def speed(case: Case, params: Params, threads: int, ranks: int, scratch: Path) -> Figures:
     peers: Figures = {}
     for peer in case.peers:
-        peers |= theirs.speed(peer, params, threads * ranks, scratch)
+        peers |= theirs.speed(peer, params, threads * ranks, scratch, case.libraries)
+    for peer in case.mpi_peers if ranks > 1 else ():
+        peers |= theirs.mpi_speed(peer, params, threads * ranks, scratch, case.libraries)
     times, check = ours.speed(case, params, threads, ranks, scratch)
     best = min(times)
     print(f"  fusionc       {1e3 * best:9.3f} ms a step   slowest run +{max(times) / best - 1:.0%}")
@@ -45,9 +47,12 @@ def memory(case: Case, params: Params, threads: int, scratch: Path) -> Figures:
 def first_result(case: Case, threads: int, scratch: Path) -> Figures:
     empty = Path(tempfile.mkdtemp(dir=scratch))
     cold, warm = ours.first_result_seconds(case, threads, empty)
-    devito = theirs.first_result_seconds(case.devito, case.small, threads, empty)
-    print(f"  first result  {cold:9.2f} s           devito {devito:.2f} s; run again {warm:.2f} s")
-    return {"cold_seconds": cold, "warm_seconds": warm, "devito_cold_seconds": devito}
+    figures, beside = {"cold_seconds": cold, "warm_seconds": warm}, ""
+    if case.devito:
+        devito = theirs.first_result_seconds(case.devito, case.small, threads, empty)
+        figures["devito_cold_seconds"], beside = devito, f"devito {devito:.2f} s; "
+    print(f"  first result  {cold:9.2f} s           {beside}run again {warm:.2f} s")
+    return figures
 
 
 def measure(name: str, threads: int, args: argparse.Namespace, scratch: Path) -> Figures:

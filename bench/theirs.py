@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,9 @@ HERE = Path(__file__).resolve().parent
 PEERS = HERE / "peers"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fusionc-bench"
 FLAGS = ["-O3", "-march=native", "-ffast-math", "-fopenmp", "-Wall", "-Wextra"]
+
+Libraries = tuple[str, ...]
+Results = dict[str, dict[str, Any]]  # By name, each one's `seconds_per_step` and `check`.
 
 
 def _interpreter() -> Path:
@@ -26,11 +30,13 @@ def _interpreter() -> Path:
     return python
 
 
-def _command(peer: str, scratch: Path) -> list[Path]:
+def _command(
+    peer: str, scratch: Path, libraries: Libraries = (), compiler: str = "g++"
+) -> list[Path]:
     source = PEERS / peer
     if source.suffix == ".py":
         return [_interpreter(), source]
-    call("g++", *FLAGS, source, "-o", scratch / source.stem)
+    call(compiler, *FLAGS, source, "-o", scratch / source.stem, *(f"-l{n}" for n in libraries))
     return [scratch / source.stem]
 
 
@@ -47,11 +53,23 @@ def _environment(threads: int, cache: Path) -> dict[str, str]:
     }
 
 
-def speed(peer: str, params: Params, threads: int, scratch: Path) -> dict[str, dict[str, Any]]:
-    """By name, each result's `seconds_per_step` and `check`."""
-    command, env = _command(peer, scratch), _environment(threads, CACHE)
-    lines = call(*command, *settings(params), "once=0", env=env).splitlines()
-    return {k: v for line in lines if line.startswith("{") for k, v in json.loads(line).items()}
+def _results(command: Sequence[str | Path], params: Params, threads: int) -> Results:
+    output = call(*command, *settings(params), "once=0", env=_environment(threads, CACHE))
+    lines = [line for line in output.splitlines() if line.startswith("{")]
+    return {name: result for line in lines for name, result in json.loads(line).items()}
+
+
+def speed(
+    peer: str, params: Params, threads: int, scratch: Path, libraries: Libraries = ()
+) -> Results:
+    return _results(_command(peer, scratch, libraries), params, threads)
+
+
+def mpi_speed(
+    peer: str, params: Params, ranks: int, scratch: Path, libraries: Libraries
+) -> Results:
+    command = _command(peer, scratch, libraries, "mpicxx")
+    return _results(["mpirun", "-n", str(ranks), *command], params, 1)
 
 
 def first_result_seconds(peer: str, params: Params, threads: int, empty: Path) -> float:

@@ -296,6 +296,8 @@ void Multiplier::evaluate(const Launch &launch) {
 }
 
 Index Multiplier::usual_width(const DimOrder &order, int lanes) const {
+  if (volume(problem.rank(), box) == 0)
+    return 0;
   Index lines = 0, groups = 0, total = 0;
   Interval group{0, 0};
   const auto close = [&] {
