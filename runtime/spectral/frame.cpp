@@ -1,6 +1,7 @@
 #include "spectral/frame.h"
 
 #include <numeric>
+#include <ranges>
 
 namespace fusion::spectral {
 namespace {
@@ -64,13 +65,13 @@ Sizes fit(int rank, const Box &box, Sizes least, const DimOrder &order, Index po
     least[dim] = std::max<Index>(least[dim], 1);
     total *= std::clamp<Index>(box[dim].size(), 1, least[dim]);
   }
-  for (auto dim = order.rbegin(); dim != order.rend(); ++dim) {
-    Index &size = least[*dim];
-    if (size >= box[*dim].size())
+  for (const int dim : std::views::reverse(order)) {
+    Index &size = least[dim];
+    if (size >= box[dim].size())
       continue;
     const Index others = total / size;
     size *= std::max<Index>(points / total, 1);
-    total = others * std::min(size, box[*dim].size());
+    total = others * std::min(size, box[dim].size());
   }
   return least;
 }

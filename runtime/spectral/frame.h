@@ -82,7 +82,8 @@ void for_each_point(std::span<const int> order, const Box &box,
   };
   Sizes left;
   for (const int dim : order) {
-    if ((left[dim] = box[dim].size()) == 0)
+    left[dim] = box[dim].size();
+    if (left[dim] == 0)
       return;
     move(dim, box[dim].begin);
   }

@@ -405,7 +405,7 @@ Grid along(int dim, int rank) {
   return grid;
 }
 
-Formula wave(std::vector<Index> sizes, Point mode) {
+Formula wave(const std::vector<Index> &sizes, const Point &mode) {
   return [=](const Point &point) {
     double turns = 0;
     for (std::size_t dim = 0; dim < sizes.size(); ++dim)
@@ -431,11 +431,11 @@ TEST(Transform, LongLinesGiveTheModeOfAWave) {
 TEST(Transform, NarrowBandsOfLongLinesMatchTheDefinition) {
   for (const Element element : {Element::real, Element::complex})
     for (const int dim : {0, 1}) {
-      Case own{TransformKind::filter, {{5}, {5}}, element, along(0, 2), {}, Element::complex};
-      own.dims[dim] = {192, modes};
+      Case own{TransformKind::filter, {{3}, {3}}, element, along(0, 2), {}, Element::complex};
+      own.dims[dim] = {96, modes};
       Trial trial(own);
       trial.set_multiplier([=](const Point &at) {
-        return std::abs(at[dim] + 93 - at[1 - dim]) <= 3 ? noise(at) : 0;
+        return std::abs(at[dim] + 45 - at[1 - dim]) <= 3 ? noise(at) : 0;
       });
       trial.check();
     }
