@@ -20,6 +20,7 @@ public:
   static Error from_line(const std::string &line, int status) { return {status, line}; }
 
   int status;
+  std::string note; ///< Printed after the message.
 
 private:
   Error(int status, const std::string &line) : std::runtime_error(line), status(status) {}

@@ -52,7 +52,8 @@ int run_command(const Program &program, int argc, const char *const *argv,
     run_with(program, parse_command_line(program, argc, argv), ranks);
   } catch (const Error &error) {
     if (ranks->is_root())
-      std::fprintf(stderr, "%s\n", error.what());
+      std::fprintf(stderr, "%s%s%s\n", error.what(),
+                   error.note.empty() ? "" : "\nnote: ", error.note.c_str());
     status = error.status;
   }
   // A launcher may end every rank as soon as one has failed, so none leaves before rank 0 is done.

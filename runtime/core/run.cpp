@@ -30,10 +30,9 @@ void Run::simulate() {
   } catch (const LoneError &) {
     progress.erase();
     throw;
-  } catch (const Error &) {
+  } catch (Error &error) {
     progress.erase();
-    // The records that led up to a failure are often what explains it.
-    results.close();
+    error.note = results.abandon();
     throw;
   }
   results.close();

@@ -9,6 +9,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string draft_of(const Output &output) { return output.path + ".new"; }
+std::string aside_of(const std::string &path) { return path + ".earlier"; }
 
 } // namespace
 
@@ -29,15 +30,20 @@ void Results::require_free(const Output &output) const {
                             output.path));
 }
 
-void Results::create_files(const Provenance &provenance) const {
+void Results::create_files(const Provenance &provenance) {
   try {
     fs::create_directories(folder);
     for (const Output &output : outputs) {
       require_free(output);
       output.create(draft_of(output), provenance);
     }
-    for (const Output &output : outputs)
+    for (const Output &output : outputs) {
+      if (fs::exists(output.path)) {
+        fs::rename(output.path, aside_of(output.path));
+        set_aside.push_back(output.path);
+      }
       fs::rename(draft_of(output), output.path);
+    }
   } catch (const fs::filesystem_error &error) {
     throw Error(fmt::format("cannot write results to '{}': {}", folder, error.code().message()));
   }
@@ -63,6 +69,23 @@ void Results::open(const Provenance &provenance) {
 void Results::close() {
   for (Output &output : outputs)
     output.close();
+  std::error_code ignored;
+  for (const std::string &path : set_aside)
+    fs::remove(aside_of(path), ignored);
+}
+
+std::string Results::abandon() {
+  for (Output &output : outputs)
+    output.close();
+  // A file that cannot be moved stays under the name that it has, so nothing is lost.
+  std::error_code ignored;
+  for (const std::string &path : set_aside) {
+    fs::rename(path, path + ".failed", ignored);
+    fs::rename(aside_of(path), path, ignored);
+  }
+  if (set_aside.empty())
+    return "";
+  return fmt::format("the earlier results in '{}' are kept; this run's end in .failed", folder);
 }
 
 } // namespace fusion

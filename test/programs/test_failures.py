@@ -91,6 +91,16 @@ def test_a_fault_stops_every_rank(program, case, ranks):
 
 
 @on_any_ranks
+def test_a_late_fault_spares_results_it_may_overwrite(program, ranks):
+    before = contents(Path("earlier"))
+    assert (
+        launch(program, "limit=1", "--out", "earlier", "--overwrite", ranks=ranks).returncode == 1
+    )
+    assert contents(Path("earlier")).items() >= before.items()
+    assert np.array_equal(records("earlier/result.h5.failed", "u"), [PROFILE, PROFILE / 2])
+
+
+@on_any_ranks
 def test_records_from_before_a_fault_can_be_read(program, ranks):
     assert launch(program, "limit=1", ranks=ranks).returncode == 1
     assert np.array_equal(records("spec.out/result.h5", "u"), [PROFILE, PROFILE / 2])
