@@ -23,9 +23,10 @@ namespace fusion::simd {
 
 /// The reals in a cache line. Rows are aligned to it, and streaming stores fill whole ones.
 constexpr Index line = 8;
+constexpr int lane_bytes = sizeof(double);
 
 template <class V>
-constexpr int lanes = sizeof(V) / sizeof(double);
+constexpr int lanes = sizeof(V) / lane_bytes;
 
 /// Where a row's vector loop starts: at an aligned point, unless the row is too short to gain.
 FUSION_INLINE Index first_vector(Index begin, Index end, Index width, bool stream) {
