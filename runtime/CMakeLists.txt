@@ -49,7 +49,7 @@ list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY} ${FFTW_LIBRARY})
 add_compile_options(-O2 -ffp-contract=off -Wall -Wextra $<$<BOOL:${FUSION_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp
-  spectral/*.cpp plan/*.cpp)
+  spectral/*.cpp plan/*.cpp solve/*.cpp interp/*.cpp)
 add_library(fusion_runtime STATIC ${sources})
 target_include_directories(fusion_runtime PUBLIC include .)
 target_include_directories(fusion_runtime SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${FFTW_INCLUDE_DIR}

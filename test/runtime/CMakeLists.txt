@@ -1,11 +1,8 @@
 # The runtime's unit tests. runtime/CMakeLists.txt adds them if FUSION_BUILD_TESTS is set.
 find_package(GTest REQUIRED)
 
-add_executable(runtime-tests main.cpp support.cpp axis_test.cpp collectives_test.cpp halo_test.cpp
-  input_test.cpp output_test.cpp params_test.cpp placement_test.cpp program_test.cpp
-  splits_test.cpp sweep_test.cpp transform_test.cpp)
-target_sources(runtime-tests PRIVATE arrays_test.cpp exchange_test.cpp redistribution_plan_test.cpp
-  reduction_test.cpp)
+file(GLOB tests CONFIGURE_DEPENDS *.cpp)
+add_executable(runtime-tests ${tests})
 target_compile_options(runtime-tests PRIVATE -O0)
 target_link_libraries(runtime-tests PRIVATE fusion_runtime GTest::gtest)
 

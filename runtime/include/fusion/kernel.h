@@ -2,7 +2,9 @@
 #pragma once
 
 #include "fusion/exchange.h"
+#include "fusion/interp.h"
 #include "fusion/math.h"
+#include "fusion/solve.h"
 #include "fusion/spectral.h"
 
 namespace fusion {
