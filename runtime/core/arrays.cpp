@@ -46,6 +46,13 @@ Array &Arrays::declare(Text name, Element element, int layout, Items<Dim> dims, 
   return array;
 }
 
+Array &Arrays::allocate_like(const Array &model, int threads) {
+  Array &array = arrays.emplace_back(model);
+  homeless.push_back({&array, forever});
+  allocate(threads);
+  return array;
+}
+
 const Array *Arrays::eldest(const Array *array) const {
   const auto found = elders.find(array);
   return found == elders.end() ? array : found->second;

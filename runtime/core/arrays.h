@@ -16,6 +16,8 @@ public:
       : domain(domain), memory(memory), lanes(lanes) {}
 
   Array &declare(Text name, Element element, int layout, Items<Dim> dims, Lifetime lifetime);
+  /// Collective. A new array of zeros with the boxes and strides of another, for the whole run.
+  Array &allocate_like(const Array &model, int threads);
   /// The two hold the same values, so they become twins if every rank has the same slots of both.
   void pair(Array &a, Array &b) { pairs.emplace_back(&a, &b); }
   /// Collective. Gives boxes and memory to the arrays declared since the last call.

@@ -62,6 +62,9 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   add("--prefer", options.wishes.prefer, "AXIS,...", "The order in which axes are split");
   std::string exchange = exchange_names[0];
   add("--exchange", exchange, "HOW", "auto, pairwise, isend, alltoallv, alltoallw or shared");
+  add("--solver", options.solvers, "NAME=METHOD",
+      "Solve for NAME by another method; PETSc options follow --, with the prefix NAME_")
+      ->allow_extra_args(false);
   add("--report", options.report_file, "FILE", "Write the timing report as JSON");
   CLI::Option *dry_run = app.add_flag("--dry-run", options.dry_run,
                                       "Forecast the splits, memory and traffic, and run nothing");
@@ -73,6 +76,13 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   const std::vector<std::string> styles = {"auto", "bar", "lines", "none"};
   add("--progress", progress, "STYLE", "auto, bar, lines or none")
       ->check(CLI::IsMember(styles).description(""));
+
+  // Params may follow `--` too, and never start with a dash.
+  const char *const *end = argv + argc, *const *mark = std::find(argv, end, std::string_view("--"));
+  if (end - mark > 1 && mark[1][0] == '-') {
+    options.petsc_options.assign(mark + 1, end);
+    argc = static_cast<int>(mark - argv);
+  }
 
   try {
     app.parse(argc, argv);

@@ -18,6 +18,8 @@ struct Options {
   bool overwrite = false;
   SplitWishes wishes;
   ExchangeKind exchange = ExchangeKind::automatic;
+  std::vector<std::string> solvers;       ///< Each is `unknown=METHOD`.
+  std::vector<std::string> petsc_options; ///< What follows `--`.
   ProgressStyle progress = ProgressStyle::automatic;
   std::string report_file;
   bool dry_run = false, json = false;

@@ -195,6 +195,7 @@ void Context::poison(Array &array) {
 void Context::open_outputs() {
   // With no layouts nothing has yet looked at `--split`, and a bad one must cost no results.
   state.split();
+  state.solvers.check_options(state);
   if (!state.understudy)
     state.results.open({state.program, state.params});
 }

@@ -75,6 +75,7 @@ Report Run::report() {
     for (const int axis : domain.layouts[number].axes)
       split.parts.emplace_back(domain.axes[axis].name, domain.grid(number).along(axis).parts);
   }
+  report.solves = solvers.summarise();
   report.regions = timers.summarise(ranks());
   return report;
 }

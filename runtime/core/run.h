@@ -7,6 +7,7 @@
 #include "io/input.h"
 #include "io/results.h"
 #include "profile/timers.h"
+#include "solve/solvers.h"
 #include "spectral/transforms.h"
 
 namespace fusion {
@@ -42,6 +43,7 @@ struct Context::State {
   std::deque<ArrayRedistribution> redistributions;
   std::vector<std::unique_ptr<Reduction>> reductions;
   spectral::Transforms transforms{memory};
+  solve::Solvers solvers{options.solvers};
   std::map<std::pair<DatasetName, std::vector<std::string>>, Table> tables;
   Results results;
   std::vector<int> output_timers;

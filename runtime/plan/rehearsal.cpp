@@ -103,6 +103,12 @@ void Rehearsal::charge(Account &account) {
   account.total.messages += each.messages;
 }
 
+void Rehearsal::leave_out(const std::string &reason) {
+  tick();
+  if (stepping && ranks > 1)
+    admit_doubt(reason);
+}
+
 Traffic Rehearsal::price(Account &account) {
   if (!account.each)
     account.each = ranks > 1 ? account.count(imagined) : Traffic();

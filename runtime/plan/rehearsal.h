@@ -58,6 +58,8 @@ public:
   /// The account of the operation that fills `target`, which is opened if need be.
   Account &account_of(const Array &target, const Account &fresh);
   void charge(Account &account);
+  /// In place of `charge`, for traffic that cannot be known.
+  void leave_out(const std::string &reason);
   /// Says why the traffic is only an estimate.
   void admit_doubt(const std::string &reason);
 

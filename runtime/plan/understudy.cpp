@@ -3,7 +3,9 @@
 #include "comm/halo_exchange.h"
 #include "plan/counts.h"
 #include "plan/transform_stand_in.h"
+#include "solve/equation.h"
 
+#include <fmt/core.h>
 #include <numeric>
 
 namespace fusion {
@@ -114,6 +116,27 @@ private:
   Account &account;
 };
 
+/// Solves nothing.
+class SolverStandIn final : public Solver {
+public:
+  SolverStandIn(Rehearsal &rehearsal, Site site) : rehearsal(rehearsal), site(site) {}
+
+  void set_operator(Items<const Array *>, const MethodArguments &) override {}
+
+  void solve(Items<Array *> unknowns, Items<const Array *>) override {
+    rehearsal.leave_out(fmt::format("what the solve at line {} sends is not counted", site.line));
+    for (Array *unknown : unknowns) {
+      rehearsal.use(unknown->layout);
+      rehearsal.skip(axes_of(*unknown));
+      rehearsal.makes_up(*unknown);
+    }
+  }
+
+private:
+  Rehearsal &rehearsal;
+  Site site;
+};
+
 } // namespace
 
 bool Understudy::slice(Array &target, const Array &source, Site site) {
@@ -170,6 +193,11 @@ Redistribution &Understudy::stand_in(ArrayRedistribution &real, Site site) {
 Transform &Understudy::stand_in(spectral::Problem problem, Text label, int threads, Site site) {
   return *transforms.emplace_back(
       &hire<TransformStandIn>(std::move(problem), label, threads, site));
+}
+
+Solver &Understudy::stand_in(const solve::Equation &real) {
+  memory.add_buffer([&real](Domain &domain, int) { return real.forecast_bytes(domain); });
+  return hire<SolverStandIn>(real.system.site);
 }
 
 Index Understudy::transform_bytes() const {

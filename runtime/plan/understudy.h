@@ -3,6 +3,7 @@
 #pragma once
 
 #include "comm/array_redistribution.h"
+#include "fusion/solve.h"
 #include "plan/memory_forecast.h"
 #include "plan/rehearsal.h"
 #include "spectral/problem.h"
@@ -10,6 +11,9 @@
 namespace fusion {
 
 class TransformStandIn;
+namespace solve {
+class Equation;
+}
 
 class Understudy {
 public:
@@ -27,6 +31,7 @@ public:
                       int layout, Items<int> axes, Site site);
   Redistribution &stand_in(ArrayRedistribution &real, Site site);
   Transform &stand_in(spectral::Problem problem, Text label, int threads, Site site);
+  Solver &stand_in(const solve::Equation &real);
 
   /// What the transforms need on the fullest rank, once the rehearsal is over.
   Index transform_bytes() const;

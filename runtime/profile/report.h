@@ -3,6 +3,7 @@
 
 #include "fusion/types.h"
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,6 +21,17 @@ struct Report {
     std::string layout;
     std::vector<std::pair<std::string, int>> parts; ///< By axis.
   };
+  struct Solve {
+    std::string name, file, method;
+    int line;
+    /// The methods that failed before this one, each with its reason.
+    std::vector<std::pair<std::string, std::string>> abandoned;
+    Index calls, set_ups;
+    Index iterations, total_iterations;  ///< The most in one call, and those of all calls.
+    std::optional<double> residual;      ///< The largest that was measured.
+    std::optional<Index> factor_entries; ///< The most.
+    double set_up_seconds, solve_seconds;
+  };
 
   std::string program;
   int ranks, threads;
@@ -28,6 +40,7 @@ struct Report {
   Index memory_forecast_bytes, memory_peak_bytes; ///< Of the largest rank.
   Index bytes_sent, messages_sent;                ///< By all ranks, while stepping.
   std::vector<Split> splits;
+  std::vector<Solve> solves;
   std::vector<Region> regions;
 };
 

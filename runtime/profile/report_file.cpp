@@ -9,9 +9,33 @@
 #include <nlohmann/json.hpp>
 
 namespace fusion {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json describe(const Report::Solve &solve) {
+  Json row;
+  row["name"] = solve.name;
+  row["file"] = solve.file;
+  row["line"] = solve.line;
+  row["method"] = solve.method;
+  row["abandoned"] = Json::object();
+  for (const auto &[method, reason] : solve.abandoned)
+    row["abandoned"][method] = reason;
+  row["calls"] = solve.calls;
+  row["setups"] = solve.set_ups;
+  row["iterations"] = solve.iterations;
+  row["total_iterations"] = solve.total_iterations;
+  row["residual"] = solve.residual ? Json(*solve.residual) : Json();
+  row["factor_entries"] = solve.factor_entries ? Json(*solve.factor_entries) : Json();
+  row["setup_seconds"] = solve.set_up_seconds;
+  row["solve_seconds"] = solve.solve_seconds;
+  return row;
+}
+
+} // namespace
 
 void write_report_file(const Report &report, const std::string &path) {
-  using Json = nlohmann::ordered_json;
   Json json;
   json["program"] = report.program;
   json["ranks"] = report.ranks;
@@ -28,6 +52,9 @@ void write_report_file(const Report &report, const std::string &path) {
   for (const Report::Split &split : report.splits)
     for (const auto &[axis, parts] : split.parts)
       json["splits"][split.layout][axis] = parts;
+  json["solves"] = Json::array();
+  for (const Report::Solve &solve : report.solves)
+    json["solves"].push_back(describe(solve));
   json["regions"] = Json::array();
   for (const Report::Region &region : report.regions) {
     Json &row = json["regions"].emplace_back();

@@ -26,6 +26,22 @@ std::string format_regions(const Report &report) {
   return text;
 }
 
+std::string format_solve(const Report::Solve &solve) {
+  std::string text =
+      fmt::format("solve {} (line {}) by {}: {} in {:.3g} s, {} in {:.3g} s", solve.name,
+                  solve.line, solve.method, counted(solve.set_ups, "set-up"), solve.set_up_seconds,
+                  counted(solve.calls, "solve"), solve.solve_seconds);
+  if (solve.iterations > 0)
+    text += fmt::format(", at most {}", counted(solve.iterations, "iteration"));
+  if (solve.residual)
+    text += fmt::format(", residual {:.2g}", *solve.residual);
+  if (solve.factor_entries)
+    text += fmt::format(", {} factor entries", *solve.factor_entries);
+  for (const auto &[method, reason] : solve.abandoned)
+    text += fmt::format("\n  {} gave way: {}", method, reason);
+  return text + '\n';
+}
+
 } // namespace
 
 std::vector<std::string> spell_splits(const std::vector<Report::Split> &splits) {
@@ -46,6 +62,8 @@ std::string format_table(const Report &report) {
   for (const std::string &grid : spell_splits(report.splits))
     splits += ", split " + grid;
   std::string text = format_regions(report);
+  for (const Report::Solve &solve : report.solves)
+    text += format_solve(solve);
   text +=
       fmt::format("{}: {} in {:.3g} s, after {:.3g} s of set-up, on {} x {}{}\n", report.program,
                   counted(report.steps, "step"), report.stepping_seconds, report.setup_seconds,

@@ -32,6 +32,8 @@ struct Outcome {
   /// The largest ratio of a residual's norm to its right side's, the same on every rank. A direct
   /// method need measure it only in the first solve after each set-up.
   std::optional<double> residual;
+  /// How many numbers a factorisation holds, on all ranks together, if the method has one.
+  std::optional<Index> factor_entries = {};
 };
 
 /// Thrown by every rank at once. The solver then tries another method, or stops the run.

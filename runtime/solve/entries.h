@@ -22,6 +22,12 @@ enum class Terms : std::uint8_t {
   sparse,
 };
 
+/// The sum of a row's weights, and of their magnitudes.
+struct RowSum {
+  Number sum;
+  double size;
+};
+
 class Entries {
 public:
   /// Collective. Fetches what this rank's rows need of the links' inputs. `op` must outlive it.
@@ -37,6 +43,10 @@ public:
   /// comes once, in an order that does not depend on the split, and none has a weight of zero. Any
   /// thread may call it.
   void row(const Place &place, std::vector<Entry> &entries) const;
+  /// The same row, without its pins and with no memory: a column comes once for each way to it.
+  void for_each_part(const Place &place, const std::function<void(const Entry &)> &visit) const;
+  /// Over those parts.
+  RowSum sum_of_parts(const Place &place) const;
 
   /// Visits the solved points of an unknown that this rank owns, in the order of its array.
   void for_each_solved(int unknown, const std::function<void(const Place &)> &visit) const;

@@ -68,6 +68,8 @@ struct System {
   Box inside_walls(const Unknown &unknown) const;
   /// An array with an unknown's boxes on some rank, and no memory. It needs the layouts' grids.
   Array share_of(const Unknown &unknown, int rank) const;
+  /// The same on the ranks of another domain, which may be imagined.
+  static Array share_of(Domain &domain, const Unknown &unknown, int rank);
   /// Nothing if the read gives zero: on a Dirichlet wall, or past an end with no mirror. The
   /// dimensions of a point fold independently, and their signs multiply.
   std::optional<Image> fold(const OperatorDim &dim, Index index) const;
@@ -91,6 +93,8 @@ struct Pin {
   Number weight;
 };
 
+class Gauges;
+
 /// A system with the inputs of one `Solver::set_operator`.
 struct Operator {
   const System &system;
@@ -98,8 +102,10 @@ struct Operator {
   /// Those on points that this rank owns. The operator is the sum of its terms and these.
   std::span<const Pin> pins;
   /// Whether any system, on any rank, leaves a constant free. If the method does not take pins, it
-  /// finds which do with `Gauges`.
+  /// finds which do with `gauges`.
   bool has_free_constant = false;
+  /// Set if `has_free_constant`. A method may keep it until its next set-up.
+  const Gauges *gauges = nullptr;
 };
 
 } // namespace fusion::solve

@@ -1,0 +1,237 @@
+#include "solve/equation.h"
+
+#include "core/error.h"
+#include "core/run.h"
+#include "core/text.h"
+#include "solve/residual.h"
+
+#include <fmt/format.h>
+
+namespace fusion::solve {
+namespace {
+
+/// A stable factorisation leaves such a residual only at a condition number of about 1e12.
+constexpr double largest_direct_residual = 1e-4;
+/// A failure's residual is not worth more than so many points, or entries of a dense matrix.
+constexpr double most_measured_points = 1 << 24, most_measured_entries = 1 << 30;
+
+bool is_worth_measuring(const System &system) {
+  double points = 0;
+  for (const Unknown &unknown : system.unknowns)
+    points += static_cast<double>(volume(unknown.rank(), system.inside_walls(unknown)));
+  double widest = 1;
+  for (const Link &link : system.links) {
+    double width = 1;
+    for (const int axis : link.axes)
+      width *= link.kind == LinkKind::pick ? 1 : static_cast<double>(system.axis(axis).size());
+    widest = std::max(widest, width);
+  }
+  return points <= most_measured_points && points * widest <= most_measured_entries;
+}
+
+Timer &new_timer(Run &run, Text name, Text kind, Site site) {
+  return run.timers[run.timers.add(name, kind, site)];
+}
+
+} // namespace
+
+Equation::Equation(Run &run, const SystemShape &shape, const Choice *given, Site site,
+                   EntryOf entry_of)
+    : system(run, shape, site), entry_of(entry_of), spec_methods(shape.methods),
+      methods(shape.methods), automatic(shape.automatic && !given),
+      set_up_timer(new_timer(run, name().c_str(), "set-up", site)),
+      solve_timer(new_timer(run, name().c_str(), "solve", site)) {
+  for (const Misfit &misfit : shape.misfits)
+    misfits.emplace_back(misfit.method, misfit.reason);
+  if (!given)
+    return;
+  choice = *given;
+  methods = {given->method};
+  for (const auto &[misfit, reason] : misfits)
+    if (misfit == method())
+      throw Error(fmt::format("--solver: '{}' does not fit the equation for '{}': {}{}",
+                              name_of(misfit), name(), reason, advice(misfit)),
+                  site, exit_usage);
+}
+
+bool Equation::may_use_petsc() const {
+  return std::ranges::any_of(methods, [&](Method one) { return &entry_of(one) == &petsc_entry; });
+}
+
+Index Equation::forecast_bytes(Domain &domain) const {
+  Index bytes = entry_of(methods[0]).forecast_bytes(system, domain, methods[0]);
+  if (methods.size() == 1 || !is_iterative(methods[0]))
+    return bytes;
+  // The copies of the inputs, whose axes are not known yet.
+  for (const Unknown &unknown : system.unknowns) {
+    const Array share = System::share_of(domain, unknown, 0);
+    bytes += std::ssize(unknown.terms) * volume(share.rank, share.owned) * bytes_of(share.element);
+  }
+  return bytes;
+}
+
+void Equation::read_arguments(const MethodArguments &given) {
+  arguments = Arguments(given);
+  if (const std::optional<std::string> fault = arguments.fault())
+    throw Error(fmt::format("cannot solve for '{}': {}", name(), *fault), system.site);
+  if (!choice)
+    return;
+  // The accuracy that the spec asks for holds for any method, and the rest only for its own.
+  const Arguments spec = std::exchange(arguments, choice->arguments);
+  const auto inherit = [&](auto member) {
+    if (!(arguments.*member))
+      arguments.*member = spec.*member;
+  };
+  inherit(&Arguments::rtol);
+  if (choice->method != spec_methods[0])
+    return;
+  inherit(&Arguments::max_iterations);
+  inherit(&Arguments::eps);
+  inherit(&Arguments::krylov);
+  inherit(&Arguments::options);
+}
+
+void Equation::keep(std::span<const Array *const> inputs) {
+  if (std::exchange(has_copies, true))
+    return;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Array &input = *inputs[i];
+    if (i == copies.size())
+      copies.push_back(&system.run.arrays.allocate_like(input, system.run.threads));
+    copy(input.element, input.rank, input.owned, View(*copies[i]), View(input));
+  }
+}
+
+bool Equation::give_way(const Failure &failure, bool has_inputs) {
+  attempts.push_back({method(), failure});
+  has_failed = !has_inputs || !has_next();
+  if (has_failed)
+    return false;
+  ++current;
+  is_made = false;
+  gauged.use(nullptr);
+  return true;
+}
+
+void Equation::set_up(std::span<const Array *const> inputs) {
+  const Stopwatch stopwatch(set_up_timer);
+  for (;;) {
+    Settings settings = settings_of(method(), arguments, automatic);
+    settings.command_line = system.run.options.petsc_options;
+    settings.prefix = name() + "_";
+    try {
+      if (!is_made)
+        gauged.use(entry_of(method()).make(system, method()));
+      is_made = true;
+      gauged.set_up(inputs, settings);
+      break;
+    } catch (const Failure &failure) {
+      if (!give_way(failure, true))
+        break;
+    }
+  }
+  // A failure waits for `solve`, which may never come, and which can measure the residual.
+  if (has_failed || (has_next() && is_iterative(method())))
+    keep(inputs);
+}
+
+void Equation::set_operator(Items<const Array *> inputs, const MethodArguments &given) {
+  read_arguments(given);
+  if (std::exchange(has_failed, false)) {
+    attempts.clear();
+    current = 0;
+    is_made = false;
+  }
+  has_copies = false;
+  set_up(inputs);
+}
+
+void Equation::judge(const Outcome &outcome) const {
+  const double residual = outcome.residual.value_or(0);
+  if (!std::isfinite(residual))
+    throw Failure{Failure::not_finite, "the solution is not finite", residual};
+  if (!is_iterative(method()) && residual > largest_direct_residual)
+    throw Failure{Failure::singular, "the matrix is singular, or too nearly so", residual};
+}
+
+void Equation::forget_attempt(std::span<Array *const> unknowns) const {
+  const Operator op = {system, copies, {}};
+  const Entries entries(op, Terms::sparse);
+  for (int number = 0; number < std::ssize(unknowns); ++number) {
+    const Values values(*unknowns[number]);
+    entries.for_each_solved(number, [&](const Place &place) { values.set(place.index, 0); });
+  }
+}
+
+void Equation::solve(Items<Array *> unknowns, Items<const Array *> right_sides) {
+  while (!has_failed) {
+    try {
+      const Stopwatch stopwatch(solve_timer, Stopwatch::same_call);
+      const Outcome outcome = gauged.solve(unknowns, right_sides);
+      judge(outcome);
+      ++solve_timer.calls;
+      account.iterations = std::max(account.iterations, outcome.iterations);
+      account.total_iterations += outcome.iterations;
+      account.residual = std::max(account.residual, outcome.residual);
+      account.factor_entries = std::max(account.factor_entries, outcome.factor_entries);
+      return;
+    } catch (const Failure &failure) {
+      if (!give_way(failure, has_copies))
+        break;
+    }
+    account = {};
+    forget_attempt(unknowns);
+    set_up(copies);
+  }
+  stop(unknowns, right_sides);
+}
+
+std::string Equation::advice(Method failed) const {
+  std::vector<Method> candidates = spec_methods;
+  candidates.insert(candidates.end(), {Method::direct, Method::petsc});
+  for (const Method other : candidates)
+    if (other != failed && !std::ranges::count(attempts, other, &Attempt::method) &&
+        !std::ranges::count(misfits, other, &std::pair<Method, std::string>::first))
+      return fmt::format("; use '{}', which fits", name_of(other));
+  return "";
+}
+
+void Equation::stop(std::span<Array *const> unknowns,
+                    std::span<const Array *const> right_sides) const {
+  std::vector<std::string> reasons;
+  for (const auto &[tried, failure] : attempts) {
+    std::string &text =
+        reasons.emplace_back(fmt::format("by '{}': {}", name_of(tried), failure.reason));
+    const bool is_last = &failure == &attempts.back().failure;
+    std::optional<double> residual = failure.residual;
+    if (failure.kind == Failure::misfit || failure.kind == Failure::unavailable) {
+      text += is_last && failure.kind == Failure::misfit ? advice(tried) : "";
+      continue;
+    }
+    if (!residual && failure.kind == Failure::not_finite)
+      residual = NAN;
+    if (!residual && is_last && has_copies && is_worth_measuring(system))
+      residual = measure_residual({system, copies, {}}, unknowns, right_sides);
+    if (residual)
+      text += fmt::format(" (relative residual {:.3g})", std::abs(*residual));
+  }
+  throw Error(fmt::format("cannot solve for '{}' {}", name(), join(reasons, "; nor ")),
+              system.site);
+}
+
+Report::Solve Equation::summarise() const {
+  Report::Solve row = account;
+  row.name = name();
+  row.file = system.site.file ? system.site.file : "";
+  row.line = system.site.line;
+  row.method = name_of(method());
+  for (const auto &[tried, failure] : attempts)
+    row.abandoned.emplace_back(name_of(tried), failure.reason);
+  row.calls = solve_timer.calls;
+  row.set_ups = set_up_timer.calls;
+  row.set_up_seconds = system.ranks().combine(set_up_timer.seconds, Combiner::max);
+  row.solve_seconds = system.ranks().combine(solve_timer.seconds, Combiner::max);
+  return row;
+}
+
+} // namespace fusion::solve

@@ -1,0 +1,70 @@
+// One equation: its methods, tried in turn, its failures and its account.
+#pragma once
+
+#include "profile/timers.h"
+#include "solve/choice.h"
+#include "solve/gauged.h"
+
+namespace fusion::solve {
+
+class Equation final : public Solver {
+public:
+  using EntryOf = const MethodEntry &(*)(Method);
+
+  /// A `choice` replaces the spec's methods; one that does not fit is a usage error.
+  Equation(Context::State &run, const SystemShape &shape, const Choice *choice, Site site,
+           EntryOf entry_of = solve::entry_of);
+
+  void set_operator(Items<const Array *> inputs, const MethodArguments &arguments) override;
+  void solve(Items<Array *> unknowns, Items<const Array *> right_sides) override;
+
+  /// That of its first unknown.
+  const std::string &name() const { return system.unknowns[0].name; }
+  bool may_use_petsc() const;
+  /// About how much memory a rank of `domain` needs for the first method.
+  Index forecast_bytes(Domain &domain) const;
+  /// Collective.
+  Report::Solve summarise() const;
+
+  const System system;
+
+private:
+  struct Attempt {
+    Method method;
+    Failure failure;
+  };
+
+  Method method() const { return methods[current]; }
+  bool has_next() const { return current + 1 < methods.size(); }
+  void read_arguments(const MethodArguments &given);
+  /// Sets up the present method, or else the first after it that does not fail.
+  void set_up(std::span<const Array *const> inputs);
+  /// Notes a failure, and goes on to the next method if there is one.
+  bool give_way(const Failure &failure, bool has_inputs);
+  void keep(std::span<const Array *const> inputs);
+  void forget_attempt(std::span<Array *const> unknowns) const;
+  void judge(const Outcome &outcome) const;
+  std::string advice(Method failed) const;
+  [[noreturn]] void stop(std::span<Array *const> unknowns,
+                         std::span<const Array *const> right_sides) const;
+
+  EntryOf entry_of;
+  std::vector<Method> spec_methods, methods;
+  std::vector<std::pair<Method, std::string>> misfits;
+  std::optional<Choice> choice;
+  bool automatic;
+  Arguments arguments;
+
+  Gauged gauged{system};
+  std::size_t current = 0; ///< A method that has failed is not tried again.
+  bool is_made = false, has_failed = false;
+  std::vector<Attempt> attempts;
+  /// Copies of the inputs, which are up to date if `has_copies`.
+  std::vector<Array *> copies;
+  bool has_copies = false;
+
+  Timer &set_up_timer, &solve_timer;
+  Report::Solve account{};
+};
+
+} // namespace fusion::solve

@@ -1,0 +1,43 @@
+#include "solve/fetch.h"
+
+#include "core/run.h"
+#include "solve/points.h"
+
+namespace fusion::solve {
+
+LocalArray::LocalArray(const Array &model, const Box &box) : array(model) { house(box); }
+
+LocalArray::LocalArray(const System &system, const Array &source,
+                       const std::function<Box(int)> &wanted)
+    : array(source) {
+  Communicator &ranks = system.ranks();
+  const Box own = wanted(ranks.rank());
+  const int dims = source.rank;
+  if (!ranks.most(volume(dims, intersect(dims, own, source.owned)) < volume(dims, own)))
+    return;
+  Shares sources, targets;
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    Array share = source;
+    system.domain().deal(share, rank);
+    sources.push_back({share.owned});
+    targets.push_back({wanted(rank)});
+  }
+  house(own);
+  const std::unique_ptr<Exchange> exchange = make_unreported_exchange(
+      system.run.lanes, ranks,
+      plan_redistribution(dims, source.element, sources, targets, ranks.rank()));
+  exchange->start(View(array), View(source));
+  exchange->finish();
+}
+
+void LocalArray::house(const Box &box) {
+  const Index bytes = bytes_of(array.element);
+  memory.resize(volume(array.rank, box) * bytes);
+  const View packed(memory.data(), array.element, array.rank, box);
+  array.slots = array.owned = array.window = box;
+  array.origin = packed.origin;
+  for (int dim = 0; dim < array.rank; ++dim)
+    array.strides[dim] = packed.strides[dim] / bytes;
+}
+
+} // namespace fusion::solve

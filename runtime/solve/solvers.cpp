@@ -1,0 +1,63 @@
+#include "solve/solvers.h"
+
+#include "core/error.h"
+#include "core/run.h"
+#include "plan/understudy.h"
+#include "solve/equation.h"
+
+#include <cstdio>
+#include <fmt/format.h>
+
+namespace fusion {
+namespace solve {
+
+Solvers::Solvers(const std::vector<std::string> &given) {
+  for (const std::string &text : given) {
+    Choice choice = parse_choice(text);
+    std::erase_if(choices,
+                  [&](const Choice &earlier) { return earlier.unknown == choice.unknown; });
+    choices.push_back(std::move(choice));
+  }
+}
+
+Solvers::~Solvers() = default;
+
+Equation &Solvers::declare(Run &run, const SystemShape &shape, Site site) {
+  const std::string name = shape.unknowns.begin()->name;
+  const auto choice = std::ranges::find(choices, name, &Choice::unknown);
+  return *equations.emplace_back(
+      std::make_unique<Equation>(run, shape, choice == choices.end() ? nullptr : &*choice, site));
+}
+
+void Solvers::check_options(const Run &run) const {
+  std::vector<std::string> names;
+  for (const auto &equation : equations)
+    if (std::ranges::count(names, equation->name()) == 0)
+      names.push_back(equation->name());
+  for (const Choice &choice : choices)
+    if (std::ranges::count(names, choice.unknown) == 0)
+      throw usage_error(fmt::format("--solver: no solve has '{}' as its first unknown{}",
+                                    choice.unknown, suggest(choice.unknown, names)));
+  if (!run.options.petsc_options.empty() && run.ranks().is_root() &&
+      std::ranges::none_of(equations, &Equation::may_use_petsc))
+    std::fputs("warning: no solve uses PETSc, so the options after '--' do nothing; see --solver\n",
+               stderr);
+}
+
+std::vector<Report::Solve> Solvers::summarise() const {
+  std::vector<Report::Solve> rows;
+  for (const auto &equation : equations)
+    if (Report::Solve row = equation->summarise(); row.calls > 0)
+      rows.push_back(std::move(row));
+  return rows;
+}
+
+} // namespace solve
+
+Solver &declare_solver(Context &context, const SystemShape &shape, bool, Site site) {
+  Run &run = context.internals();
+  solve::Equation &equation = run.solvers.declare(run, shape, site);
+  return run.understudy ? run.understudy->stand_in(equation) : equation;
+}
+
+} // namespace fusion
