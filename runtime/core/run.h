@@ -4,6 +4,7 @@
 #include "comm/array_redistribution.h"
 #include "core/arrays.h"
 #include "core/command_line.h"
+#include "interp/scheme.h"
 #include "io/input.h"
 #include "io/results.h"
 #include "profile/timers.h"
@@ -44,6 +45,8 @@ struct Context::State {
   std::vector<std::unique_ptr<Reduction>> reductions;
   spectral::Transforms transforms{memory};
   solve::Solvers solvers{options.solvers};
+  /// By interpolant, degree, number of points and whether the axis wraps.
+  std::map<std::tuple<Interpolant, Index, Index, bool>, interp::Scheme> schemes;
   std::map<std::pair<DatasetName, std::vector<std::string>>, Table> tables;
   Results results;
   std::vector<int> output_timers;

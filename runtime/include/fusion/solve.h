@@ -107,7 +107,8 @@ struct SystemShape {
 
 /// The arguments of the spec's method. `unset` leaves one to the method, as does a null text.
 struct MethodArguments {
-  static constexpr int unset = -1;
+  /// No mistake in a spec is likely to give it.
+  static constexpr int unset = -1234567891;
 
   double rtol;
   Index max_iterations;
