@@ -1,5 +1,6 @@
 #include "Conversion/Passes.h"
 #include "Conversion/RuntimeSetUp.h"
+#include "Conversion/SystemShape.h"
 
 namespace fusion {
 
@@ -57,7 +58,8 @@ public:
                   field::ListItemOp, field::PropertyOp, BufferOp, SwapOp, GetOp, SetOp, PoisonOp,
                   CountOp, CountWhereOp, InterpolateOp, SweepOp, HaloOp, SliceOp, GatherOp, ScanOp,
                   ClearOp, CombineOp, TabulateOp, ReadFileOp, OpenTableOp, RecordOp, TransformOp,
-                  MultiplierOp, RedistributeOp, AwaitOp>([&](auto known) { return lower(known); })
+                  MultiplierOp, RedistributeOp, AwaitOp, InterpOp, SetOperatorOp, InvertOp>(
+                [&](auto known) { return lower(known); })
             .Default(std::nullopt);
     if (!result || isa<BufferOp>(op))
       return result.has_value();
@@ -242,6 +244,23 @@ private:
         cast<TransformOp>(*llvm::find_if(op.getSlab().getUsers(), llvm::IsaPred<TransformOp>));
     return tell(setUp.declareTransform(filter), "set_multiplier",
                 {launch(cast<StageOp>(op.getBody()->front()))});
+  }
+
+  Value lower(InterpOp op) {
+    return call(nullptr, "interpolate_along",
+                {setUp.context, op.getTarget(), op.getSource(),
+                 enumerator("Interpolant", op.getInterpolant()), op.getDegree(),
+                 setUp.axisNumbers(op.getAxes()), addressesOf(op.getPositions()), site()});
+  }
+
+  Value lower(SetOperatorOp op) {
+    return tell(setUp.solvers.at(op.getSystemAttr()), "set_operator",
+                {addressesOf(op.getInputs()), methodArgumentsOf(op)});
+  }
+
+  Value lower(InvertOp op) {
+    return tell(setUp.solvers.at(op.getSystemAttr()), "solve",
+                {addressesOf(op.getUnknowns()), addressesOf(op.getRights())});
   }
 
   Value lower(RedistributeOp op) { return tell(setUp.declareRedistribution(op), "run"); }

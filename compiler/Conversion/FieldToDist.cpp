@@ -1,4 +1,5 @@
 #include "Conversion/Passes.h"
+#include "Conversion/StorageOrder.h"
 #include "Conversion/TransformBuilder.h"
 
 namespace fusion {
@@ -10,52 +11,6 @@ namespace {
 
 using namespace dist;
 
-Dims inOrder(ArrayRef<Dim> dims, ArrayAttr order) {
-  return llvm::map_to_vector<4>(order.getAsRange<StringAttr>(),
-                                [&](StringAttr axis) { return dims[positionOf(dims, axis)]; });
-}
-
-/// Chooses the storage order of temporaries, which is also the loop order of their stages.
-class StorageOrder {
-public:
-  explicit StorageOrder(ModuleOp module) {
-    auto states = llvm::to_vector(module.getOps<field::StateOp>());
-    llvm::sort(states, [](field::StateOp a, field::StateOp b) {
-      size_t left = a.getOrder().size(), right = b.getOrder().size();
-      return left == right ? a->isBeforeInBlock(b) : left > right;
-    });
-    for (field::StateOp state : states)
-      for (auto axis : state.getOrder().getAsRange<StringAttr>())
-        ranks.try_emplace(axis, ranks.size());
-    for (auto axis : module.getOps<field::AxisOp>())
-      ranks.try_emplace(axis.getSymNameAttr(), ranks.size());
-  }
-
-  /// That of a full-size buffer that the value reads, or else that of the largest fields.
-  Dims of(Value value, const Holdings &holdings) const {
-    ArrayRef<Dim> dims = field::dimsOf(value);
-    SetVector<Value> seen;
-    seen.insert(value);
-    for (size_t next = 0; next < seen.size(); ++next) {
-      Value source = seen[next];
-      if (Value buffer = holdings.buffers.lookup(source)) {
-        Builder builder(value.getContext());
-        return inOrder(dims, axisNames(builder, storedDims(buffer)));
-      }
-      if (isa<field::MapOp, field::ShiftOp>(source.getDefiningOp()))
-        for (Value operand : source.getDefiningOp()->getOperands())
-          if (field::dimsOf(operand).size() == dims.size())
-            seen.insert(operand);
-    }
-    Dims sorted(dims);
-    llvm::sort(sorted, [&](Dim a, Dim b) { return ranks.at(a.axis) < ranks.at(b.axis); });
-    return sorted;
-  }
-
-private:
-  DenseMap<StringAttr, size_t> ranks;
-};
-
 class Lowering {
 public:
   explicit Lowering(ModuleOp module) : axes(module), symbols(module), order(module) {}
@@ -64,10 +19,11 @@ public:
     llvm::TypeSwitch<Operation *>(op)
         .Case<field::LoadOp, field::BoundaryOp, field::ProfileOp, field::PickOp, field::ReadAtOp,
               field::ReadOp, field::CumsumOp, field::ReduceOp, field::StoreOp, field::RecordOp,
-              field::FftOp, field::IfftOp, field::FilterOp>([&](auto known) { lowerOp(known); });
+              field::FftOp, field::IfftOp, field::FilterOp, field::InterpOp, field::SetOperatorOp,
+              field::InvertOp>([&](auto known) { lowerOp(known); });
     if (op->hasAttr(storedAttrName)) {
-      Value value = op->getResult(0);
-      holdings.buffers[value] = compute(op, value, order.of(value, holdings), Storage::computed);
+      Value buffer = computeAnew(op, op->getResult(0));
+      holdings.buffers[op->getResult(0)] = buffer;
     }
   }
 
@@ -80,6 +36,8 @@ private:
       return name.str();
     if (auto state = op->getAttrOfType<FlatSymbolRefAttr>("state"))
       return (state.getValue() + ".old").str();
+    if (isa<field::SetOperatorOp, field::InvertOp>(op))
+      return isa<field::InvertOp>(op) ? "right_side" : "coefficient";
     return isa<field::ReduceOp>(op) ? "total" : "temporary";
   }
 
@@ -117,6 +75,16 @@ private:
     StageBuilder stage(op, dims, holdings, axes);
     WriteOp::create(stage.builder, op->getLoc(), buffer, stage.here(value), nullptr, false);
     return buffer;
+  }
+
+  Value computeAnew(Operation *op, Value value) {
+    return compute(op, value, order.of(value, holdings), Storage::computed);
+  }
+
+  /// The buffer or view that already holds an array in this order, or null.
+  Value heldAs(Value value, ArrayRef<Dim> dims) const {
+    Value buffer = dims.empty() ? nullptr : holdings.buffers.lookup(value);
+    return buffer && storedDims(buffer) == dims ? buffer : Value();
   }
 
   Value stateBuffer(StringRef name, Operation *user) {
@@ -181,10 +149,22 @@ private:
       SliceOp::create(builder, pick.getLoc(), target, source, pick.getAxes(), pick.getIndices());
       return bind(pick, target);
     }
-    if (llvm::any_of(pick.getAxes().getAsRange<StringAttr>(),
-                     [&](StringAttr axis) { return axes.maySplit(axis, pick); }))
+    if (maySplit(pick.getAxes(), pick))
       source = gather(source, pick);
     holdings.sources[pick] = source;
+  }
+
+  bool maySplit(ArrayAttr names, Operation *user) const {
+    return llvm::any_of(names.getAsRange<StringAttr>(),
+                        [&](StringAttr axis) { return axes.maySplit(axis, user); });
+  }
+
+  static Value wholeCopy(OpBuilder &builder, Operation *user, Value source, ArrayAttr names) {
+    Value target = newBuffer(user, bufferOf(source).getName() + ".whole", Storage::computed,
+                             bufferOf(source).getType().getElement(), storedDims(source));
+    bufferOf(target).setUnsplitAttr(names);
+    GatherOp::create(builder, user->getLoc(), target, source);
+    return target;
   }
 
   /// What a loop does not change is gathered before it, and picks in one block share a gather.
@@ -192,12 +172,8 @@ private:
     Operation *loop = loopBetween(pick.getInput().getDefiningOp(), pick);
     OpBuilder builder(loop ? loop : pick.getOperation());
     Value &target = gathered[{pick.getInput(), pick.getAxes(), builder.getBlock()}];
-    if (!target) {
-      target = newBuffer(pick, bufferOf(source).getName() + ".whole", Storage::computed,
-                         field::elementOf(pick), storedDims(source));
-      bufferOf(target).setUnsplitAttr(pick.getAxes());
-      GatherOp::create(builder, pick.getLoc(), target, source);
-    }
+    if (!target)
+      target = wholeCopy(builder, pick, source, pick.getAxes());
     return target;
   }
 
@@ -263,6 +239,62 @@ private:
     bind(op, buildTransform(op, order.of(model, holdings), nameOf(op), holdings, axes));
   }
 
+  void lowerOp(field::InterpOp interp) {
+    Value input = interp.getInput(), result = interp.getResult();
+    OpBuilder builder(interp);
+    Value source = holdings.buffers.lookup(input);
+    const bool gathers = maySplit(interp.getAxes(), interp);
+    if (!source || !gathers)
+      source = computeAnew(interp, input);
+    if (gathers)
+      source = wholeCopy(builder, interp, source, interp.getAxes());
+    auto positions = llvm::map_to_vector(
+        interp.getPositions(), [&](Value position) { return computeAnew(interp, position); });
+    const bool sameAxes = field::dimsOf(input) == field::dimsOf(result);
+    Value target =
+        resultBuffer(interp, Storage::exchanged, order.of(sameAxes ? input : result, holdings));
+    InterpOp::create(builder, interp.getLoc(), target, source, interp.getInterpolant(),
+                     interp.getDegree(), interp.getAxes(), positions);
+    bind(interp, target);
+  }
+
+  /// Each input gets a buffer of its own, so that it has the same geometry at every set-up.
+  void lowerOp(field::SetOperatorOp setUp) {
+    auto system = symbols.lookup<field::SystemOp>(setUp.getSystem());
+    auto first = cast<field::RowsAttr>(system.getUnknowns()[0]).getState();
+    ArrayAttr model = symbols.lookup<field::StateOp>(first.getAttr()).getOrder();
+    auto inputs = llvm::map_to_vector(setUp.getInputs(), [&](Value input) {
+      return compute(setUp, input, order.like(model, field::dimsOf(input)), Storage::computed);
+    });
+    OpBuilder builder(setUp);
+    SetOperatorOp::create(builder, setUp.getLoc(), setUp.getSystemAttr(), inputs, setUp.getLabels(),
+                          setUp.getSettings());
+    replaced.insert(setUp);
+  }
+
+  /// A scalar unknown goes through a buffer with no axes.
+  void lowerOp(field::InvertOp invert) {
+    ImplicitLocOpBuilder builder(invert.getLoc(), invert);
+    const auto names = field::statesStoredBy(invert);
+    SmallVector<Value> unknowns, rights;
+    for (auto [name, type] : llvm::zip(names, invert.getRights().getTypes()))
+      unknowns.push_back(
+          isa<field::ArrayType>(type)
+              ? stateBuffer(name, invert)
+              : compute(invert, field::LoadOp::create(builder, type, name), {}, Storage::computed));
+    for (auto [right, unknown] : llvm::zip(invert.getRights(), unknowns)) {
+      Value held = heldAs(right, storedDims(unknown));
+      rights.push_back(held && !llvm::is_contained(unknowns, Value(bufferOf(held)))
+                           ? bufferOf(held)
+                           : compute(invert, right, storedDims(unknown), Storage::computed));
+    }
+    InvertOp::create(builder, invert.getSystemAttr(), unknowns, rights);
+    for (auto [name, type, unknown] : llvm::zip(names, invert.getRights().getTypes(), unknowns))
+      if (!isa<field::ArrayType>(type))
+        field::StoreOp::create(builder, name, GetOp::create(builder, type, unknown), Value());
+    replaced.insert(invert);
+  }
+
   void lowerOp(field::StoreOp store) {
     if (symbols.lookup<field::StateOp>(store.getState()).getOrder().empty())
       return;
@@ -291,9 +323,8 @@ private:
     for (auto [item, axes] :
          llvm::zip(record.getItems(), output.getOrders().getAsRange<ArrayAttr>())) {
       Dims dims = inOrder(field::dimsOf(item), axes);
-      Value buffer = dims.empty() ? nullptr : holdings.buffers.lookup(item);
-      bool usable = buffer && storedDims(buffer) == ArrayRef<Dim>(dims);
-      items.push_back(usable ? buffer : compute(record, item, dims, Storage::computed));
+      Value held = heldAs(item, dims);
+      items.push_back(held ? held : compute(record, item, dims, Storage::computed));
     }
     OpBuilder builder(record);
     RecordOp::create(builder, record.getLoc(), record.getOutputAttr(), record.getStep(),

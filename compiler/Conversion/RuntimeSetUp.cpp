@@ -1,5 +1,6 @@
 #include "Conversion/RuntimeSetUp.h"
 
+#include "Conversion/SystemShape.h"
 #include "Dialect/Dist/Inlining.h"
 
 namespace fusion {
@@ -16,11 +17,15 @@ static StringRef elementName(Type element) {
   return element.isInteger(1) ? "boolean" : "integer";
 }
 
-static Argument elementWord(Type element) {
-  return Argument::word("Element::" + elementName(element));
-}
+Argument elementWord(Type element) { return Argument::word("Element::" + elementName(element)); }
 
 Argument pointsWord(bool half) { return Argument::word(half ? "Points::half" : "Points::whole"); }
+
+std::pair<Argument, Argument> ruleWords(field::RuleAttr rule) {
+  StringRef low = rule ? stringifyRuleKind(rule.getLow()) : "none";
+  StringRef high = rule ? stringifyRuleKind(rule.getHigh()) : "none";
+  return {Argument::word("Rule::" + low), Argument::word("Rule::" + high)};
+}
 
 Argument addressesOf(ValueRange buffers) {
   Arguments addresses;
@@ -46,6 +51,7 @@ RuntimeSetUp::RuntimeSetUp(ModuleOp module, func::FuncOp function)
   declareOutputs(module);
   call(once, loc, nullptr, "allocate", {});
   allocation = &*std::prev(once.getInsertionPoint());
+  declareSolvers(function);
   // Halos and sweeps are declared before this mark, as the statements after it are lowered.
   once.setInsertionPoint(createIndexConstant(once, loc, 0).getDefiningOp());
 }
@@ -101,16 +107,24 @@ void RuntimeSetUp::declareOutputs(ModuleOp module) {
   }
 }
 
+void RuntimeSetUp::declareSolvers(func::FuncOp function) {
+  // For each system, a place that solves it: one in a loop, if there is one.
+  llvm::MapVector<Attribute, InvertOp> places;
+  function.walk([&](InvertOp invert) {
+    if (InvertOp &known = places[invert.getSystemAttr()]; !known || loopBetween(allocation, invert))
+      known = invert;
+  });
+  for (auto [system, invert] : places)
+    solvers[system] = declareEarly(invert, "Solver", {systemShapeOf(invert, axes)});
+}
+
 Value RuntimeSetUp::declareHalo(HaloOp halo) {
   BufferOp buffer = bufferOf(halo.getBuffer());
   Arguments dims;
   for (auto [dim, low, high, ghosts] :
        llvm::zip(storedDims(buffer), halo.getLow(), halo.getHigh(), halo.getGhosts())) {
-    field::RuleAttr rule = ruleAlong(buffer.getRules(), dim.axis);
-    StringRef lowRule = rule ? stringifyRuleKind(rule.getLow()) : "none";
-    StringRef highRule = rule ? stringifyRuleKind(rule.getHigh()) : "none";
-    dims.push_back(Argument::braces({low, high, Argument::word("Rule::" + lowRule),
-                                     Argument::word("Rule::" + highRule), ghosts}));
+    auto [lowRule, highRule] = ruleWords(ruleAlong(buffer.getRules(), dim.axis));
+    dims.push_back(Argument::braces({low, high, lowRule, highRule, ghosts}));
   }
   OpBuilder builder = builderFor(halo);
   return call(builder, rt::named(buffer.getName() + "_halo", halo.getLoc()),

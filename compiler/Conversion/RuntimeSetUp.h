@@ -1,4 +1,4 @@
-// Declares layouts, arrays, outputs, halos and sweeps to the runtime.
+// Declares layouts, arrays, outputs, halos, sweeps and solvers to the runtime.
 #pragma once
 
 #include "Dialect/Dist/Axes.h"
@@ -32,12 +32,14 @@ public:
   Value context;
   DenseMap<Value, Value> arrays;        ///< For each buffer.
   DenseMap<StringAttr, size_t> outputs; ///< The number of each output's symbol.
+  DenseMap<Attribute, Value> solvers;   ///< For each reference to a system.
 
 private:
   OpBuilder builderFor(Operation *op) const;
   /// Declares something that the runtime must know of when it splits the layouts.
   Value declareEarly(Operation *op, StringRef type, ArrayRef<rt::Argument> arguments);
   void declareOutputs(ModuleOp module);
+  void declareSolvers(func::FuncOp function);
   void addStage(OpBuilder &builder, Value plan, dist::StageOp stage) const;
   void addHalo(OpBuilder &builder, Value plan, dist::HaloOp halo);
 
@@ -47,7 +49,10 @@ private:
   DenseMap<Operation *, Value> transforms;
 };
 
+rt::Argument elementWord(Type element);
 rt::Argument pointsWord(bool half);
+/// Those of the low and the high end. The rule may be null.
+std::pair<rt::Argument, rt::Argument> ruleWords(field::RuleAttr rule);
 rt::Argument addressesOf(ValueRange buffers);
 
 } // namespace fusion

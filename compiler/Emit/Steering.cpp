@@ -19,10 +19,15 @@ bool isSteeredByArrays(ModuleOp module) {
     auto load = dyn_cast<field::LoadOp>(op);
     if (load && !isArray(load.getType()))
       scalarLoads[load.getStateAttr()].push_back(load);
-    const bool isSource = isa<field::LoadOp, field::FftOp, field::IfftOp, field::FilterOp>(op);
+    const bool isSource =
+        isa<field::LoadOp, field::FftOp, field::IfftOp, field::FilterOp, field::InterpOp>(op);
     for (Value result : op->getResults())
       if (isArray(result.getType()) ? isSource : llvm::any_of(op->getOperandTypes(), isArray))
         reached.insert(result);
+  });
+  // A scalar unknown may be coupled to an array.
+  module.walk([&](field::EquationOp equation) {
+    reached.insert_range(scalarLoads.lookup(equation.getStateAttr()));
   });
   for (size_t next = 0; next < reached.size(); ++next)
     for (OpOperand &use : Value(reached[next]).getUses()) {

@@ -1,6 +1,7 @@
 #include "Frontend/Import.h"
 
 #include "Dialect/Field/Field.h"
+#include "Frontend/Misfits.h"
 #include "Frontend/Program/Declarations.h"
 #include "Frontend/Terms/Emitter.h"
 #include "Frontend/Unlowered.h"
@@ -58,6 +59,8 @@ OwningOpRef<ModuleOp> importSpec(const llvm::MemoryBuffer &buffer, MLIRContext *
     buildProgram(*module, sources, readDefines(options, sources, reporter), reporter);
     if (options.refuseUnlowered && reporter.diagnostics.empty())
       refuseUnlowered(*module, sources, reporter);
+    if (reporter.diagnostics.empty() && isLowerable(*module))
+      refuseMisfits(*module, sources, reporter);
   } catch (const Exhausted &) {
     module = nullptr;
   }

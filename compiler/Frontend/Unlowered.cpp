@@ -1,16 +1,22 @@
 #include "Frontend/Unlowered.h"
 
-#include "Dialect/Field/Field.h"
+#include "Frontend/Terms/Emitter.h"
 
 namespace fusion::frontend {
 
 /// The user's word for an op that is not lowered; else an empty string.
 static std::string featureOf(Operation *op) {
   using namespace field;
-  if (isa<InterpOp, SolveOp>(op))
-    return quote(op->getName().stripDialect());
+  if (auto solve = dyn_cast<SolveOp>(op); solve && solve.getMethod() == Method::response)
+    return "'response'";
   auto axis = dyn_cast<AxisOp>(op);
   return axis && axis.getKind() == AxisKind::linked ? "a 'linked' axis" : "";
+}
+
+bool isLowerable(ModuleOp module) {
+  bool lowerable = true;
+  module.walk([&](Operation *op) { lowerable &= featureOf(op).empty(); });
+  return lowerable;
 }
 
 void refuseUnlowered(ModuleOp module, const Sources &sources, Reporter &reporter) {
@@ -18,9 +24,7 @@ void refuseUnlowered(ModuleOp module, const Sources &sources, Reporter &reporter
     std::string feature = featureOf(op);
     if (feature.empty())
       return;
-    auto loc = cast<FileLineColLoc>(op->getLoc());
-    auto file = std::ranges::find(sources.files, loc.getFilename().str(), &SourceFile::name);
-    reporter.report({&*file, loc.getLine(), loc.getColumn()}, tag::unsupported,
+    reporter.report(placeOf(op->getLoc(), sources.files), tag::unsupported,
                     feature + " is not supported yet",
                     {"the spec is valid, but this version of fusionc cannot compile it"});
   });

@@ -7,6 +7,9 @@
 
 namespace fusion::frontend {
 
+/// Whether an imported module uses none of them.
+bool isLowerable(mlir::ModuleOp module);
+
 /// Reports each use of one in an imported module.
 void refuseUnlowered(mlir::ModuleOp module, const Sources &sources, Reporter &reporter);
 

@@ -125,9 +125,4 @@ OpBuilder declaringBuilder(Operation *user) {
   return {&entry, first};
 }
 
-void explain(Operation *op, const Twine &text) {
-  if (op->getParentOfType<ModuleOp>()->hasAttr("fusion.explain"))
-    emitRemark(op->getLoc(), text);
-}
-
 } // namespace fusion::dist

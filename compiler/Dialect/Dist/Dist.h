@@ -16,6 +16,7 @@ namespace fusion::dist {
 
 using field::Dim;
 using field::Dims;
+using field::explain;
 using field::Points;
 
 /// A bound that no index reaches, and that leaves room to add to it.
@@ -56,8 +57,5 @@ void unmask(WriteOp write);
 /// Where to declare a buffer that `user` needs: beside it among the declarations, whose axes come
 /// into being one by one, and otherwise straight after them.
 OpBuilder declaringBuilder(Operation *user);
-
-/// Says something about a decision, if the user asked `fusionc explain`.
-void explain(Operation *op, const Twine &text);
 
 } // namespace fusion::dist

@@ -229,6 +229,44 @@ def Dist_MultiplierOp : Dist_Op<"multiplier", [SingleBlock, NoTerminator, Recurs
   let hasVerifier = 1;
 }
 
+def Dist_InterpOp : Dist_Op<"interp"> {
+  let summary = "Evaluates the interpolant of a source, which it spoils, at positions";
+  let description = [{ Every rank holds all of the source's `axes`. }];
+  let arguments = (ins Dist_Target:$target, Dist_Updated:$source, Field_Interpolant:$interpolant,
+                       I64:$degree, StrArrayAttr:$axes,
+                       Arg<Variadic<Dist_BufferType>, "one for each axis", [MemRead]>:$positions);
+  let assemblyFormat = [{
+    $target `=` $interpolant `(` $degree `)` $source $axes `(` $positions `:` type($positions) `)`
+    attr-dict `:` qualified(type($target)) `,` qualified(type($source))
+  }];
+}
+
+//===- Linear systems ---------------------------------------------------------------------------===//
+// Both ops also change the solver, which is no buffer, and may stop the run.
+
+def Dist_SetOperatorOp
+    : Dist_Op<"set_operator", [AttrSizedOperandSegments, MemoryEffects<[MemWrite]>]> {
+  let summary = "Sets up the solver of a `field.system`";
+  let arguments = (ins FlatSymbolRefAttr:$system,
+                       Arg<Variadic<Dist_BufferType>, "the inputs", [MemRead]>:$inputs,
+                       DefaultValuedAttr<StrArrayAttr, "{}">:$labels,
+                       Variadic<AnyTypeOf<[F64, I64, Field_TextType]>>:$settings);
+  let assemblyFormat = [{
+    $system (`(` $inputs^ `:` type($inputs) `)`)?
+    (`with` $labels `(` $settings^ `:` type($settings) `)`)? attr-dict
+  }];
+}
+
+def Dist_InvertOp : Dist_Op<"invert", [SameVariadicOperandSize, MemoryEffects<[MemWrite]>]> {
+  let summary = "Sets the solved points of a system's unknowns, from right sides in other buffers";
+  let arguments = (ins FlatSymbolRefAttr:$system,
+                       Arg<Variadic<Dist_BufferType>, "the unknowns", [MemRead, MemWrite]>:$unknowns,
+                       Arg<Variadic<Dist_BufferType>, "the right sides", [MemRead]>:$rights);
+  let assemblyFormat = [{
+    $system `(` $unknowns `:` type($unknowns) `)` `from` `(` $rights `:` type($rights) `)` attr-dict
+  }];
+}
+
 //===- Communication ----------------------------------------------------------------------------===//
 
 def Dist_HaloOp : Dist_Op<"halo"> {

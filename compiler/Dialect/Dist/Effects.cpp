@@ -84,7 +84,8 @@ void Effects::add(Operation *op) {
       read.insert(load.getStateAttr().getAsOpaquePointer());
     else if (auto store = dyn_cast<field::StoreOp>(inner))
       written.insert(store.getStateAttr().getAsOpaquePointer());
-    else if (!isa<MemoryEffectOpInterface>(inner) && inner->getNumRegions() == 0)
+    else if (isa<SetOperatorOp, InvertOp>(inner) ||
+             (!isa<MemoryEffectOpInterface>(inner) && inner->getNumRegions() == 0))
       written.insert(&world);
   });
 }

@@ -52,9 +52,11 @@ SmallVector<Footprint> footprintsOf(Operation *op, const Axes &axes) {
       .Case<SliceOp, GatherOp, RedistributeOp>([&](auto copy) {
         footprints.push_back(footprintOfCopy(copy.getSourceMutable(), copy.getTarget(), axes));
       })
-      .Case([&](RecordOp record) {
-        for (OpOperand &item : record.getItemsMutable())
-          footprints.push_back({&item, axes.own(storedDims(item.get())), false});
+      .Case<RecordOp, InterpOp, SetOperatorOp, InvertOp>([&](Operation *reader) {
+        for (OpOperand &use : reader->getOpOperands())
+          if (isa<BufferType>(use.get().getType()) &&
+              (isa<RecordOp>(reader) || hasEffect<MemoryEffects::Read>(reader, use.get())))
+            footprints.push_back({&use, axes.own(storedDims(use.get())), false});
       });
   return footprints;
 }

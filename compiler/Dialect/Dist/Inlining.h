@@ -10,6 +10,12 @@ inline bool isSlice(field::PickOp pick) {
   return llvm::all_of(pick.getIndices(), [](Value index) { return field::dimsOf(index).empty(); });
 }
 
+/// Whether the runtime makes an op's result, and gets any margins of it from other ranks.
+inline bool isExchanged(Operation *op) {
+  return isa<field::CumsumOp, field::ReadOp, field::FftOp, field::IfftOp, field::FilterOp,
+             field::InterpOp>(op);
+}
+
 /// Whether an op gives an array that a stage can compute or read where it needs it. The runtime,
 /// or a stage of their own, puts the other arrays in buffers.
 inline bool isInlinable(Operation *op, const Axes &axes) {
@@ -20,8 +26,7 @@ inline bool isInlinable(Operation *op, const Axes &axes) {
   if (auto profile = dyn_cast<field::ProfileOp>(op))
     return profile.getKind() == field::Profile::index &&
            !axes.wraps(field::dimsOf(profile)[0].axis);
-  return !isa<field::ReduceOp, field::CumsumOp, field::ReadOp, field::FftOp, field::IfftOp,
-              field::FilterOp>(op);
+  return !isa<field::ReduceOp>(op) && !isExchanged(op);
 }
 
 /// A point relative to a stage's current one: an offset in slots for each axis of some value.
@@ -51,7 +56,7 @@ inline Offsets operandOffsets(OpOperand &operand, ArrayRef<int64_t> offsets, con
 inline Operation *loopBetween(Operation *outer, Operation *inner) {
   Operation *loop = nullptr;
   for (Operation *op = inner->getParentOp(); !op->isAncestor(outer); op = op->getParentOp())
-    if (isa<field::LoopOp, scf::ForOp>(op))
+    if (field::isLoop(op))
       loop = op;
   return loop;
 }

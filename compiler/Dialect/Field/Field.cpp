@@ -81,4 +81,23 @@ LogicalResult ArrayType::verify(function_ref<InFlightDiagnostic()> emitError, Ty
   return success();
 }
 
+SmallVector<StringAttr, 1> statesStoredBy(Operation *op) {
+  if (auto store = dyn_cast<StoreOp>(op))
+    return {store.getStateAttr().getAttr()};
+  SmallVector<StringAttr, 1> states;
+  if (auto invert = dyn_cast<InvertOp>(op))
+    for (auto unknown : invert.getUnknowns().getAsRange<FlatSymbolRefAttr>())
+      states.push_back(unknown.getAttr());
+  return states;
+}
+
+bool isExplained(Operation *op) {
+  return op->getParentOfType<ModuleOp>()->hasAttr("fusion.explain");
+}
+
+void explain(Operation *op, const Twine &decision) {
+  if (isExplained(op))
+    emitRemark(op->getLoc(), decision);
+}
+
 } // namespace fusion::field

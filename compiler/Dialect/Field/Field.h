@@ -42,4 +42,15 @@ Value createMap(OpBuilder &builder, Location loc, MapKind kind, ValueRange input
 /// Widens a value's elements, unless they have that type already.
 Value createConvert(OpBuilder &builder, Location loc, Value input, Type element);
 
+inline bool isLoop(Operation *op) { return isa<LoopOp, scf::ForOp>(op); }
+
+/// The states that an op itself changes: that of a store, or the unknowns of a `field.invert`.
+SmallVector<StringAttr, 1> statesStoredBy(Operation *op);
+
+/// Whether the module has the attribute `fusion.explain`.
+bool isExplained(Operation *op);
+
+/// Tells `fusionc explain` of a decision.
+void explain(Operation *op, const Twine &decision);
+
 } // namespace fusion::field

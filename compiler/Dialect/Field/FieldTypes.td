@@ -39,6 +39,8 @@ def Field_Property : Field_Enum<"Property", "scalar fact about an axis", [
 
 def Field_Combiner : Field_Enum<"Combiner", "reduction operator", ["sum", "max", "min"]>;
 
+def Field_Interpolant : Field_Enum<"Interpolant", "kind of interpolant", ["spline", "lagrange"]>;
+
 def Field_Scheme : Field_Enum<"Scheme", "Runge-Kutta scheme", [
   "euler", "midpoint", "ssprk3", "rk4"]>;
 

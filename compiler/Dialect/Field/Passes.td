@@ -1,8 +1,8 @@
 // The passes on the `field` dialect. `Transforms/Pipeline.cpp` gives their order. Examples leave
 // out types, and write pure ops as formulas.
 //
-// No pass knows `field.interp`, `field.linked_shift` or `field.solve`, which
-// `--refuse-unlowered` keeps out of the pipeline. In particular, only stores count as writes.
+// No pass knows `field.linked_shift` or the method `response`, which `--refuse-unlowered` keeps out
+// of the pipeline. The passes that follow `linearize` assume no `field.solve`.
 //
 // If the module has the unit attribute `fusion.explain`, passes report their decisions as remarks.
 include "mlir/Pass/PassBase.td"
@@ -35,8 +35,18 @@ def ExpandEvolve : Field_Pass<"expand-evolve"> {
   }];
 }
 
+def MergeEquations : Field_Pass<"merge-equations"> {
+  let summary = "Leaves one equation for each unknown of a solve";
+  let description = [{
+    They stand at the end of the region, in the order in which the unknowns were first named.
+
+    `equation @u = a where c;  equation @u = b where d` becomes
+    `equation @u = select(d, b, a) where c or d`.
+  }];
+}
+
 def SkipWalls : Field_Pass<"skip-walls"> {
-  let summary = "Keeps stores off Dirichlet walls";
+  let summary = "Keeps stores and equations off Dirichlet walls";
   let description = [{
     Assumes no `field.evolve`. Afterwards no store writes a point on a Dirichlet wall.
 
@@ -99,6 +109,46 @@ def ResolveLocations : Field_Pass<"resolve-locations"> {
   }];
 }
 
+def Linearize : Field_Pass<"linearize"> {
+  let summary = "Turns each solve into an operator, a choice of method, and right sides";
+  let description = [{
+    Assumes one equation for each unknown, and no `either`. Leaves no `field.solve`. The
+    coefficients are ordinary formulas, each with only the axes that it depends on, and real if it
+    can be. From their axes and the offsets follow the structure and the methods that fit; a method
+    that the spec names and that does not fit is an error. A right side is minus the residual with
+    the solved points at zero.
+
+    ```
+    solve { equation @u = u - k*(u[x+1] + u[x-1]) - f }
+    ```
+    becomes
+    ```
+    system @u.system automatic ["banded", "direct"]   // u[x-1]*input 0 + u*input 1 + u[x+1]*input 0
+    set_operator @u.system(-k, 1);  invert @u.system [@u](f)
+    ```
+  }];
+}
+
+def ReuseOperators : Field_Pass<"reuse-operators"> {
+  let summary = "Skips the set-up of a solver whose coefficients have not changed";
+  let description = [{
+    Copies of one statement whose operators are the same formulas share a system. Unless that is set
+    up only once anyway, each `field.set_operator`, with the formulas that only it needs, goes into a
+    branch that compares *keys* with their values at the last set-up. The keys are the largest
+    formulas of scalar states, and for each array field a count of the stores to it.
+
+    ```
+    loop { set_operator @s(x*sin(t), n) }
+    ```
+    becomes
+    ```
+    loop { if not s.ready or sin(t) != s.key0 or n.version != s.key1 {
+             store @s.key0 = sin(t);  store @s.key1 = n.version;  set_operator @s(x*sin(t), n) }
+           store @s.ready = true }
+    ```
+  }];
+}
+
 def CleanUp : Field_Pass<"clean-up"> {
   let summary = "Removes dead code and merges equal formulas";
   let description = [{
@@ -119,7 +169,7 @@ def CleanUp : Field_Pass<"clean-up"> {
 def ForwardLoads : Field_Pass<"forward-loads"> {
   let summary = "Replaces loads by values that are already known";
   let description = [{
-    Assumes no `field.evolve`, and that only `field.store` changes state. A load is replaced by a
+    Assumes that only `field.store` and `field.invert` change state. A load is replaced by a
     dominating load, or by the value of a dominating store to a scalar with no `where`, if no store
     can come between. Only literals leave `field.declarations`, as copies. A state with no rules
     that is never stored is zero. Stores to arrays are never forwarded.

@@ -1,8 +1,6 @@
 // Pure ops in which a point may depend on a whole line of the input: Fourier transforms, filters,
 // interpolation, and the shift along a linked axis.
 
-def Field_Interpolant : Field_Enum<"Interpolant", "kind of interpolant", ["spline", "lagrange"]>;
-
 def Field_LinkedShiftOp : Field_Op<"linked_shift", [Pure]> {
   let summary = "A shift along a linked axis, of an input that also has the axis's partner";
   let description = [{

@@ -257,8 +257,7 @@ LogicalResult SolveOp::verify() {
   auto equations = getBody()->getOps<EquationOp>();
   if (equations.empty())
     return emitOpError("needs an equation");
-  if (((getRtol() || getMaxIterations()) && getMethod() != Method::multigrid) ||
-      (getOptions() && getMethod() != Method::petsc) ||
+  if (getLabels().size() != getSettings().size() ||
       getKept().has_value() != (getMethod() == Method::response))
     return emitOpError("has options that do not fit its method");
   for (Attribute kept : getKept() ? getKeptAttr().getValue() : ArrayRef<Attribute>())

@@ -1,4 +1,4 @@
-// The `solve` statement. A method's form is checked here, but not whether it fits the system.
+// The `solve` statement. A method's form is checked here, and in `Misfits.h` whether it fits.
 #include "Frontend/Program/Statements.h"
 #include "Frontend/Terms/Affine.h"
 
@@ -7,43 +7,75 @@ namespace fusion::frontend {
 using ast::Expr;
 using field::Method;
 
+/// The labelled arguments that a method takes.
+static std::vector<std::string> labelsOf(Method method) {
+  switch (method) {
+  case Method::multigrid:
+    return {"rtol", "max_iterations", "krylov"};
+  case Method::lowrank:
+    return {"eps", "rtol", "max_iterations"};
+  case Method::bddc:
+  case Method::fetidp:
+    return {"rtol", "max_iterations"};
+  default:
+    return {};
+  }
+}
+
+Value Statements::readSetting(const std::string &label, const Expr &given) {
+  if (label == "krylov") {
+    Value text = program.emit(reader.text(given));
+    if (auto literal = text.getDefiningOp<field::TextOp>())
+      choose(reporter, {given.place, literal.getValue().str()}, "Krylov method",
+             {"cg", "gmres", "none"});
+    return text;
+  }
+  Term value = reader.scalar(given, label == "max_iterations" ? Sort::Int : Sort::Real);
+  Operations make = reader.at(given.place);
+  Term positive = make.map(MapKind::gt, {value, make.integer(0)});
+  field::CheckOp::create(program.body, program.at(given.place), program.emit(positive),
+                         quote(label) + " must be positive");
+  return program.emit(value);
+}
+
+ArrayAttr Statements::readKeptUnknowns(const ast::Solve &solve) {
+  reader.expectArguments(*solve.method, 1, Reader::anyNumber);
+  auto unknown = [&](const Expr &expr) -> Attribute {
+    auto isLabel = [&](const ast::Equation &equation) {
+      return &reader.field(equation.unknown) == &reader.field(expr.name());
+    };
+    if (expr.kind != Expr::Kind::Name || llvm::none_of(solve.equations, isLabel))
+      reporter.fail(expr.place, tag::solve, "expected one of the unknowns of this solve");
+    return FlatSymbolRefAttr::get(reader.field(expr.name()).state->name);
+  };
+  return program.body.getArrayAttr(Reader::each(solve.method->operands, unknown));
+}
+
 field::SolveOp Statements::createSolve(Place place, const ast::Solve &solve) {
   OpBuilder &builder = program.body;
   Method method = Method::automatic;
-  Value rtol, iterations, options;
+  SmallVector<Attribute> labels;
+  SmallVector<Value> settings;
   ArrayAttr kept;
-  if (solve.method) {
+  if (solve.method)
+    method =
+        chooseCase(reporter, solve.method->name(), "method", Method::spectral, Method::response);
+  if (method == Method::response) {
+    kept = readKeptUnknowns(solve);
+  } else if (solve.method) {
     const Expr &call = *solve.method;
-    auto option = [&](std::string_view label, Sort sort) {
-      const Expr *given = call.find(label);
-      return given ? program.emit(reader.scalar(*given, sort)) : Value();
-    };
-    auto unknown = [&](const Expr &expr) -> Attribute {
-      auto isLabel = [&](const ast::Equation &equation) {
-        return &reader.field(equation.unknown) == &reader.field(expr.name());
-      };
-      if (expr.kind != Expr::Kind::Name || llvm::none_of(solve.equations, isLabel))
-        reporter.fail(expr.place, tag::solve, "expected one of the unknowns of this solve");
-      return FlatSymbolRefAttr::get(reader.field(expr.name()).state->name);
-    };
-
-    method = chooseCase(reporter, call.name(), "method", Method::spectral, Method::response);
-    if (method == Method::multigrid) {
-      reader.expectArguments(call, 0, 0, {"rtol", "max_iterations"});
-      rtol = option("rtol", Sort::Real);
-      iterations = option("max_iterations", Sort::Int);
-    } else if (method == Method::petsc) {
-      reader.expectArguments(call, 0, 1);
-      options = call.operands.empty() ? Value() : program.emit(reader.text(call.operands.front()));
-    } else if (method == Method::response) {
-      reader.expectArguments(call, 1, Reader::anyNumber);
-      kept = builder.getArrayAttr(Reader::each(call.operands, unknown));
-    } else {
-      reader.expectArguments(call, 0, 0);
+    reader.expectArguments(call, 0, method == Method::petsc ? 1 : 0, labelsOf(method));
+    for (const ast::Labelled &entry : call.labelled) {
+      labels.push_back(builder.getStringAttr(entry.label.text));
+      settings.push_back(readSetting(entry.label.text, *call.find(entry.label.text)));
+    }
+    for (const Expr &options : call.operands) {
+      labels.push_back(builder.getStringAttr("options"));
+      settings.push_back(program.emit(reader.text(options)));
     }
   }
-  return field::SolveOp::create(builder, program.at(place), method, rtol, iterations, options,
-                                kept);
+  return field::SolveOp::create(builder, program.at(place), method, builder.getArrayAttr(labels),
+                                settings, kept);
 }
 
 void Statements::emit(Place place, const ast::Solve &solve) {

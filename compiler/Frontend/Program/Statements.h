@@ -64,6 +64,8 @@ private:
   // Solve.cpp
   void emit(Place place, const ast::Solve &solve);
   field::SolveOp createSolve(Place place, const ast::Solve &solve);
+  Value readSetting(const std::string &label, const ast::Expr &given);
+  ArrayAttr readKeptUnknowns(const ast::Solve &solve);
 
   Program &program;
   Reporter &reporter;

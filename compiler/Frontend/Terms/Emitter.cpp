@@ -9,6 +9,12 @@ Location locationOf(MLIRContext *context, Place place) {
   return FileLineColLoc::get(context, place.file->name, place.line, place.column);
 }
 
+Place placeOf(Location location, const std::deque<SourceFile> &files) {
+  auto loc = cast<FileLineColLoc>(location);
+  auto file = std::ranges::find(files, loc.getFilename().str(), &SourceFile::name);
+  return {&*file, loc.getLine(), loc.getColumn()};
+}
+
 Value Emitter::operator()(Term term) {
   if (!term)
     return {};

@@ -6,6 +6,7 @@
 namespace fusion::frontend {
 
 Location locationOf(MLIRContext *context, Place place);
+Place placeOf(Location location, const std::deque<SourceFile> &files);
 
 /// Emits each term once. Its loads go stale at a store, so each statement takes a new emitter.
 class Emitter {

@@ -85,7 +85,7 @@ func.func @f() {
 field.state @u field : !field.array<f64, x> order ["x"]
 func.func @f(%a: f64) {
   // expected-error @+1 {{has options that do not fit its method}}
-  field.solve direct rtol %a {
+  field.solve direct with ["rtol", "eps"](%a : f64) {
     field.equation @u = %a : f64
   }
   return

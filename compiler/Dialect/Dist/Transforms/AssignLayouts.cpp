@@ -28,6 +28,21 @@ private:
   DenseMap<StringAttr, StringAttr> parents;
 };
 
+/// The axes of all the arrays that the runtime is given for an op, which share a layout.
+Dims allDimsOf(Operation *op, const SymbolTable &symbols) {
+  SmallVector<Type> types(op->getResultTypes());
+  llvm::append_range(types, op->getOperandTypes());
+  if (auto setUp = dyn_cast<field::SetOperatorOp>(op)) {
+    auto system = symbols.lookup<field::SystemOp>(setUp.getSystem());
+    for (auto rows : system.getUnknowns().getAsRange<field::RowsAttr>())
+      types.push_back(symbols.lookup<field::StateOp>(rows.getState().getAttr()).getType());
+  }
+  Dims all;
+  for (Type type : types)
+    llvm::append_range(all, field::dimsOf(type));
+  return all;
+}
+
 void deriveDecompositions(ModuleOp module, const Families &families) {
   llvm::MapVector<StringAttr, field::StateOp> largest;
   for (auto state : module.getOps<field::StateOp>()) {
@@ -48,20 +63,18 @@ struct AssignLayouts : impl::AssignLayoutsBase<AssignLayouts> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     Families families;
+    SymbolTable symbols(module);
     SmallVector<Operation *> transforms;
     module.walk([&](Operation *op) {
       if (auto state = dyn_cast<field::StateOp>(op))
         families.join(field::dimsOf(state.getType()));
       for (Value result : op->getResults())
         families.join(field::dimsOf(result));
-      if (isa<field::FftOp, field::IfftOp, field::FilterOp>(op)) {
-        Dims all(field::dimsOf(op->getResult(0)));
-        for (Value operand : op->getOperands())
-          llvm::append_range(all, field::dimsOf(operand));
-        families.join(all);
-        if (!op->getParentOfType<field::DeclarationsOp>())
-          transforms.push_back(op);
-      }
+      bool isTransform = isa<field::FftOp, field::IfftOp, field::FilterOp>(op);
+      if (isTransform || isa<field::InterpOp, field::SetOperatorOp>(op))
+        families.join(allDimsOf(op, symbols));
+      if (isTransform && !op->getParentOfType<field::DeclarationsOp>())
+        transforms.push_back(op);
     });
     if (module.getOps<field::DecomposeOp>().empty())
       deriveDecompositions(module, families);

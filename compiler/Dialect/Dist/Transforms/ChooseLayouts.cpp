@@ -36,12 +36,17 @@ Dims workDims(Operation *op) {
     return Dims(storedDims(op->getOperand(1)));
   if (isa<ClearOp, ScanOp, TabulateOp, ReadFileOp>(op))
     return Dims(storedDims(op->getOperand(0)));
-  return {};
+  Dims largest;
+  if (isa<InterpOp, SetOperatorOp, InvertOp>(op))
+    for (Value operand : op->getOperands())
+      if (isa<BufferType>(operand.getType()) && storedDims(operand).size() > largest.size())
+        largest = Dims(storedDims(operand));
+  return largest;
 }
 
-/// A temporary has one layout while it is being made, and a filter has one throughout.
+/// A temporary has one layout while it is being made, and a filter or a solver has one throughout.
 SmallVector<Group> groupsOf(func::FuncOp function, const Axes &axes) {
-  llvm::EquivalenceClasses<void *> ties;
+  llvm::EquivalenceClasses<const void *> ties;
   SmallVector<Operation *> ops;
   function.walk([&](Operation *op) {
     Dims dims = workDims(op);
@@ -58,9 +63,11 @@ SmallVector<Group> groupsOf(func::FuncOp function, const Axes &axes) {
     });
     if (auto filter = dyn_cast<TransformOp>(op->getParentOp()); filter && filter.getMultiplier())
       ties.unionSets(op, filter.getMultiplier().getAsOpaquePointer());
+    if (isa<SetOperatorOp, InvertOp>(op))
+      ties.unionSets(op, op->getAttr("system").getAsOpaquePointer());
   });
 
-  llvm::MapVector<void *, Group> groups;
+  llvm::MapVector<const void *, Group> groups;
   for (Operation *op : ops) {
     Group &group = groups[ties.getLeaderValue(op)];
     group.ops.push_back(op);

@@ -43,8 +43,8 @@ public:
     module.walk([&](Operation *op) {
       positions[op] = ops.size();
       ops.push_back(op);
-      if (auto store = dyn_cast<field::StoreOp>(op))
-        stores[store.getStateAttr().getAttr()].push_back(positions[op]);
+      for (StringAttr state : field::statesStoredBy(op))
+        stores[state].push_back(positions[op]);
       if (isInlinable(op, axes))
         summarise(op);
     });
@@ -261,8 +261,7 @@ void copyStoredGivens(ModuleOp module) {
     for (OpOperand &given : boundary.getGivensMutable()) {
       Value value = given.get();
       if (field::dimsOf(value).empty() ||
-          !isa<field::LoadOp, field::BoundaryOp, field::CumsumOp, field::ReadOp, field::FftOp,
-               field::IfftOp, field::FilterOp>(value.getDefiningOp()))
+          !(isLeaf(value.getDefiningOp()) || isExchanged(value.getDefiningOp())))
         continue;
       Value &copy = copies[value];
       if (!copy) {

@@ -118,7 +118,7 @@ struct ExplainSchedule : impl::ExplainScheduleBase<ExplainSchedule> {
           .Case([](GatherOp gather) {
             explain(gather, nameOf(gather.getSource()) + " is gathered whole along (" +
                                 listOf(bufferOf(gather.getTarget()).getUnsplit()) +
-                                "), which may be split, for a pick");
+                                "), which may be split");
           })
           .Case(explainTransform)
           .Case([&](RedistributeOp move) {

@@ -68,7 +68,7 @@ public:
 
 private:
   void visit(Operation *op, Facts &facts) {
-    if (isa<field::LoopOp, scf::ForOp>(op))
+    if (field::isLoop(op))
       return rehearsing ? assumeWorst(op, facts) : visitLoop(op, facts);
     if (auto branch = dyn_cast<scf::IfOp>(op)) {
       Facts otherwise = facts;

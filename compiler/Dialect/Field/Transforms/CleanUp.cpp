@@ -34,10 +34,9 @@ public:
     SmallVector<Signature> added;
     for (Operation &op : llvm::make_early_inc_range(block)) {
       if (op.getNumRegions() > 0) {
-        bool loops = isa<LoopOp, scf::ForOp>(op);
         for (Region &region : op.getRegions())
           for (Block &inner : region)
-            visit(inner, !loop && loops ? &op : loop);
+            visit(inner, !loop && isLoop(&op) ? &op : loop);
       } else if (isFormula(&op) || isa<CheckOp>(op)) {
         Signature signature = signatureOf(&op);
         auto [entry, isNew] = known.try_emplace(signature, &op);

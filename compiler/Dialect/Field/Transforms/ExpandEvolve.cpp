@@ -82,30 +82,7 @@ private:
     return builder.map(MapKind::mul, {builder.widen(factor, elementOf(value)), value});
   }
 
-  /// A state like the field, which all its evolves share.
-  StateOp scratch(StateOp field, StringRef suffix) {
-    std::string name = (field.getSymName() + "." + suffix).str();
-    if (auto known = symbols.lookup<StateOp>(name))
-      return known;
-    StateOp state = field.clone();
-    state.setSymName(name);
-    state.setRole(Role::scratch);
-    symbols.insert(state, std::next(field->getIterator()));
-    return state;
-  }
-
-  /// Guards go in a `select` of their own, since they also mask faults in the other terms.
-  Value maskedRate(Value rate, Value where) {
-    if (!where)
-      return rate;
-    Value guards;
-    Value others;
-    for (Value term : andTerms(where)) {
-      Value &group = isGuard(term) ? guards : others;
-      group = builder.both(group, term);
-    }
-    return builder.zeroUnless(guards, builder.zeroUnless(others, rate));
-  }
+  StateOp scratch(StateOp field, StringRef suffix) { return scratchLike(field, suffix, symbols); }
 
   void expandStage(const Stage &stage, bool first, bool last) {
     IRMapping mapping;
@@ -119,7 +96,7 @@ private:
       builder.setLoc(rate.getLoc());
       auto field = symbols.lookup<StateOp>(rate.getState());
       Value where = rate.getWhere() ? mapping.lookupOrDefault(rate.getWhere()) : Value();
-      Value slope = maskedRate(mapping.lookupOrDefault(rate.getValue()), where);
+      Value slope = builder.where(where, mapping.lookupOrDefault(rate.getValue()));
       Value start = builder.load(first ? field : scratch(field, "start"));
       auto plusProgress = [&](Value value) {
         Value progress = builder.map(MapKind::sub, {builder.load(field), start});

@@ -130,6 +130,10 @@ Value spreadShadows(FormulaBuilder &builder, Operation *op, ArrayRef<Value> oper
     return worstAlong(0, op->getAttrOfType<ArrayAttr>("sources"));
   if (auto filter = dyn_cast<FilterOp>(op))
     return joinShadows(builder, worstAlong(0, filter.getAxes()), worstAlong(1, filter.getModes()));
+  if (auto interp = dyn_cast<InterpOp>(op)) {
+    shadow = joinShadows(builder, shadow, worstAlong(1, interp.getAxes()));
+    others = others.drop_front();
+  }
   if (mapOfKind(op->getResult(0), MapKind::select))
     return joinShadows(builder, shadow,
                        chooseShadow(builder, op->getOperand(0), others[0], others[1]));

@@ -37,6 +37,18 @@ Value FormulaBuilder::zeroUnless(Value condition, Value value) {
   return condition ? map(MapKind::select, {condition, value, zero(elementOf(value))}) : value;
 }
 
+Value FormulaBuilder::where(Value condition, Value value) {
+  if (!condition)
+    return value;
+  Value guards;
+  Value others;
+  for (Value term : andTerms(condition)) {
+    Value &group = isGuard(term) ? guards : others;
+    group = both(group, term);
+  }
+  return zeroUnless(guards, zeroUnless(others, value));
+}
+
 Value FormulaBuilder::interior(Dim dim, int64_t low, int64_t high) {
   Value lowWidth = integer(low);
   Value highWidth = integer(high);

@@ -26,6 +26,10 @@ public:
   /// `value` where the condition holds, and zero elsewhere. A null condition stands for true.
   Value zeroUnless(Value condition, Value value);
 
+  /// The same for a statement's `where`. Its guards go in a `select` of their own, since they also
+  /// mask faults in its other terms.
+  Value where(Value condition, Value value);
+
   Value interior(Dim dim, int64_t low, int64_t high);
 
   /// The next four act only along the axes that the input has, and may give the input itself.

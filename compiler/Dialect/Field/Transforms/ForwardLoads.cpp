@@ -31,8 +31,8 @@ public:
         fixedValues.map(param.getResult(), param.getFallback());
       else if (auto declarations = dyn_cast<DeclarationsOp>(op))
         visitDeclarations(declarations, contents);
-      else if (op.getNumRegions() > 0)
-        visitControlFlow(&op, contents);
+      else if (op.getNumRegions() > 0 || isa<InvertOp>(op))
+        visitOther(&op, contents);
     }
   }
 
@@ -71,7 +71,7 @@ private:
         contents[state] = value;
   }
 
-  void visitControlFlow(Operation *op, Contents &contents) {
+  void visitOther(Operation *op, Contents &contents) {
     Contents before = contents;
     for (StringAttr state : statesStoredIn(op))
       contents.erase(state);

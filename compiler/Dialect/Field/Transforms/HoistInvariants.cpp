@@ -14,21 +14,20 @@ class Hoister {
 public:
   explicit Hoister(ModuleOp module) : invariance(module) {}
 
-  /// `reporting` says that the block is in a branch that only records, prints or checks.
+  /// `reporting` says that the block is in a branch that changes no state.
   void visit(Block &block, bool reporting) {
     for (Operation &op : llvm::make_early_inc_range(block)) {
       if (isFormula(&op) || isa<LoadOp>(op)) {
         hoist(&op, reporting);
         continue;
       }
-      bool isLoop = isa<LoopOp, scf::ForOp>(op);
       bool reports = reporting || (!loops.empty() && onlyReports(&op));
-      if (isLoop)
+      if (isLoop(&op))
         loops.push_back(&op);
       for (Region &region : op.getRegions())
         for (Block &inner : region)
           visit(inner, reports);
-      if (isLoop)
+      if (isLoop(&op))
         loops.pop_back();
     }
   }

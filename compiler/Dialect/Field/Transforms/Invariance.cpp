@@ -28,7 +28,7 @@ void Invariance::visit(Block &block) {
     }
     for (Value result : op.getResults())
       levels[result] = storedByLoop.size();
-    bool loops = isa<LoopOp, scf::ForOp>(op);
+    bool loops = isLoop(&op);
     if (loops)
       storedByLoop.push_back(statesStoredIn(&op));
     for (Region &region : op.getRegions())

@@ -55,7 +55,7 @@ public:
                                     top.getI64Type(), top.getArrayAttr({}), top.getArrayAttr({}));
     unsigned outputs = 0;
     for (Operation *statement : opsInOrder(entry)) {
-      if (!isa<StoreOp, EvolveOp>(statement) || statement->getParentOfType<EvolveOp>())
+      if (!isa<StoreOp, EvolveOp, SolveOp>(statement) || statement->getParentOfType<EvolveOp>())
         continue;
       SetVector<StateOp> fields = fieldsChangedBy(statement);
       if (fields.empty())
@@ -86,7 +86,7 @@ private:
   SetVector<StateOp> fieldsChangedBy(Operation *statement) {
     SetVector<StateOp> fields;
     statement->walk([&](Operation *op) {
-      if (!isa<StoreOp, RateOp>(op))
+      if (!isa<StoreOp, RateOp, EquationOp>(op))
         return;
       auto state = symbols.lookup<StateOp>(op->getAttrOfType<FlatSymbolRefAttr>("state").getAttr());
       if (state.getRole() == Role::field)

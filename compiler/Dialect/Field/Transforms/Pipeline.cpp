@@ -12,6 +12,8 @@ namespace {
 
 void addRequiredPasses(OpPassManager &pm) {
   pm.addPass(createExpandEvolve());
+  // A fault in a row that is replaced does not count.
+  pm.addPass(createMergeEquations());
   // The stores of each stage must skip walls too.
   pm.addPass(createSkipWalls());
   // A fault on a skipped wall does not count. Faults must be found before any optimisation,
@@ -21,6 +23,9 @@ void addRequiredPasses(OpPassManager &pm) {
   pm.addPass(createLowerLists());
   // The passes above copy the types of values that are still `either`; those below assume none.
   pm.addPass(createResolveLocations());
+  // Until now a load inside a solve has stood for the unknown, and so could not be forwarded.
+  pm.addPass(createLinearize());
+  pm.addPass(createReuseOperators());
 }
 
 void addOptimizations(OpPassManager &pm, bool fma) {

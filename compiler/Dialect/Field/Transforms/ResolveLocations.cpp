@@ -1,5 +1,6 @@
 // Decides where each value that could lie at either location does lie.
 #include "Dialect/Field/Passes.h"
+#include "Dialect/Field/Transforms/Assignment.h"
 #include "Dialect/Field/Transforms/Support.h"
 
 namespace fusion::field {
@@ -17,8 +18,8 @@ bool isUndecided(Value value) {
 /// along any axis that is left out.
 Dims pointsRead(OpOperand &use, const SymbolTable &symbols) {
   Operation *user = use.getOwner();
-  if (auto store = dyn_cast<StoreOp>(user))
-    return Dims(dimsOf(symbols.lookup<StateOp>(store.getState()).getType()));
+  if (auto assignment = dyn_cast<Assignment>(user))
+    return Dims(dimsOf(assignment.stateIn(symbols).getType()));
   if (user->getNumResults() == 0)
     return {};
   ArrayRef<Dim> dims = dimsOf(user->getResult(0));
@@ -27,6 +28,8 @@ Dims pointsRead(OpOperand &use, const SymbolTable &symbols) {
   // An index may bring a picked axis back, at a location of its own.
   if (auto pick = dyn_cast<PickOp>(user); pick && &use == &pick.getInputMutable())
     return without(dims, pick.getAxes());
+  if (auto interp = dyn_cast<InterpOp>(user); interp && &use == &interp.getInputMutable())
+    return without(dims, interp.getAxes());
   return Dims(dims);
 }
 

@@ -1,5 +1,6 @@
-// Keeps stores off Dirichlet walls.
+// Keeps stores and equations off Dirichlet walls.
 #include "Dialect/Field/Passes.h"
+#include "Dialect/Field/Transforms/Assignment.h"
 #include "Dialect/Field/Transforms/FormulaBuilder.h"
 
 namespace fusion::field {
@@ -12,10 +13,10 @@ namespace {
 struct SkipWalls : impl::SkipWallsBase<SkipWalls> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
-    getOperation().walk([&](StoreOp store) {
-      FormulaBuilder builder(store);
-      if (Value inside = builder.offWalls(symbols.lookup<StateOp>(store.getState()), symbols))
-        store.getWhereMutable().assign(builder.both(store.getWhere(), inside));
+    getOperation().walk([&](Assignment assignment) {
+      FormulaBuilder builder(assignment);
+      if (Value inside = builder.offWalls(assignment.stateIn(symbols), symbols))
+        assignment.setWhere(builder.both(assignment.getWhere(), inside));
     });
   }
 };

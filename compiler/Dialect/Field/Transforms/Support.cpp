@@ -19,6 +19,21 @@ std::optional<double> constantReal(Value value) {
   return attribute.getValueAsDouble();
 }
 
+Value narrowest(Value value) {
+  while (mapOfKind(value, MapKind::convert) || value.getDefiningOp<BroadcastOp>())
+    value = value.getDefiningOp()->getOperand(0);
+  return value;
+}
+
+std::optional<double> realLiteral(Value value) {
+  value = narrowest(value);
+  if (std::optional<int64_t> integer = constantInteger(value))
+    return static_cast<double>(*integer);
+  auto pair = value.getDefiningOp<complex::ConstantOp>();
+  auto part = [&](unsigned i) { return cast<FloatAttr>(pair.getValue()[i]).getValueAsDouble(); };
+  return pair && part(1) == 0 ? part(0) : constantReal(value);
+}
+
 MapOp mapOfKind(Value value, MapKind kind) {
   auto map = value.getDefiningOp<MapOp>();
   return map && map.getKind() == kind ? map : MapOp();
@@ -75,10 +90,7 @@ bool isFormula(Operation *op) {
   return op->getNumResults() == 1 && op->getNumRegions() == 0 && isMemoryEffectFree(op);
 }
 
-bool onlyReports(Operation *op) {
-  return isa<scf::IfOp>(op) &&
-         !op->walk([](StoreOp) { return WalkResult::interrupt(); }).wasInterrupted();
-}
+bool onlyReports(Operation *op) { return isa<scf::IfOp>(op) && statesStoredIn(op).empty(); }
 
 SmallVector<Operation *> opsInOrder(Operation *root) {
   SmallVector<Operation *> ops;
@@ -91,8 +103,19 @@ SmallVector<Operation *> opsInOrder(Operation *root) {
 
 DenseSet<StringAttr> statesStoredIn(Operation *root) {
   DenseSet<StringAttr> states;
-  root->walk([&](StoreOp store) { states.insert(store.getStateAttr().getAttr()); });
+  root->walk([&](Operation *op) { states.insert_range(statesStoredBy(op)); });
   return states;
+}
+
+StateOp scratchLike(StateOp field, StringRef suffix, SymbolTable &symbols) {
+  std::string name = (field.getSymName() + "." + suffix).str();
+  if (auto known = symbols.lookup<StateOp>(name))
+    return known;
+  StateOp state = field.clone();
+  state.setSymName(name);
+  state.setRole(Role::scratch);
+  symbols.insert(state, std::next(field->getIterator()));
+  return state;
 }
 
 void inheritName(Operation *from, Value to) {
@@ -120,11 +143,6 @@ void eraseDeadOps(Operation *root) {
   for (Operation *op : llvm::reverse(ops))
     if (op->use_empty() && (isFormula(op) || isa<LoadOp>(op) || isEmptyControlFlow(op)))
       op->erase();
-}
-
-void explain(Operation *op, const Twine &decision) {
-  if (op->getParentOfType<ModuleOp>()->hasAttr("fusion.explain"))
-    emitRemark(op->getLoc(), decision);
 }
 
 } // namespace fusion::field

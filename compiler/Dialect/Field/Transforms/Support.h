@@ -12,6 +12,12 @@ constexpr StringLiteral letNameAttribute = "fusion.name";
 std::optional<int64_t> constantInteger(Value value);
 std::optional<double> constantReal(Value value);
 
+/// What a value was before it was widened or broadcast.
+Value narrowest(Value value);
+
+/// The value of any constant with no imaginary part, even one that was widened or broadcast.
+std::optional<double> realLiteral(Value value);
+
 /// The `field.map` of that kind which gives a value, or null.
 MapOp mapOfKind(Value value, MapKind kind);
 
@@ -39,7 +45,8 @@ bool touchesWalls(Dim dim, const SymbolTable &symbols);
 /// Whether an op only computes a value from its operands. Loads do not.
 bool isFormula(Operation *op);
 
-/// Whether this is an `scf.if` that changes no state and only records, prints or checks.
+/// Whether this is an `scf.if` that changes no state: it records, prints, checks or sets up a
+/// solver.
 bool onlyReports(Operation *op);
 
 /// The ops inside `root`, each before those that it holds and those that use it.
@@ -47,6 +54,9 @@ SmallVector<Operation *> opsInOrder(Operation *root);
 
 /// The names of the states that are stored inside `root`.
 DenseSet<StringAttr> statesStoredIn(Operation *root);
+
+/// A state like the field, which all that ask for this suffix share.
+StateOp scratchLike(StateOp field, StringRef suffix, SymbolTable &symbols);
 
 /// Gives `to` the name of the `let` that `from` gives, unless it has one.
 void inheritName(Operation *from, Value to);
@@ -56,8 +66,5 @@ void replaceOp(Operation *op, Value value);
 
 /// Erases the formulas and loads that nothing uses, and control flow with nothing in it.
 void eraseDeadOps(Operation *root);
-
-/// Tells `fusionc explain` of a decision, if the module has the attribute `fusion.explain`.
-void explain(Operation *op, const Twine &decision);
 
 } // namespace fusion::field

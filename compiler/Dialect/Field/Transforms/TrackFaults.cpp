@@ -1,5 +1,6 @@
 // Makes the faults of the language explicit, as checks.
 #include "Dialect/Field/Passes.h"
+#include "Dialect/Field/Transforms/Assignment.h"
 #include "Dialect/Field/Transforms/FaultShadows.h"
 #include "Dialect/Field/Transforms/FaultSites.h"
 #include "Dialect/Field/Transforms/Invariance.h"
@@ -76,7 +77,7 @@ public:
         visitFormula(op);
       } else if (!isa<LoadOp>(op)) {
         visitSink(op, waiting);
-        if (auto store = dyn_cast<StoreOp>(op); store && !dimsOf(typeOf(store)).empty())
+        if (auto store = dyn_cast<Assignment>(op); store && !dimsOf(typeOf(store)).empty())
           continue;
         FormulaBuilder builder(op);
         emitChecks(builder, std::exchange(waiting, {}));
@@ -115,7 +116,7 @@ private:
     std::set<int64_t, std::greater<>> candidates;
   };
 
-  Type typeOf(StoreOp store) { return symbols.lookup<StateOp>(store.getState()).getType(); }
+  Type typeOf(Assignment store) { return store.stateIn(symbols).getType(); }
 
   Value shadowOf(Value value) {
     auto found = taints.find(value);
@@ -177,7 +178,7 @@ private:
     return SmallVector<Value>(causes.takeVector());
   }
 
-  Value worstFaultOfStore(FormulaBuilder &builder, StoreOp store) {
+  Value worstFaultOfStore(FormulaBuilder &builder, Assignment store) {
     Value where = store.getWhere();
     Value shadow = maskShadow(builder, where, shadowOf(store.getValue()));
     if (Value inCondition = where ? shadowOf(where) : Value()) {
@@ -198,7 +199,7 @@ private:
     Verdict verdict;
     for (Value cause : causes)
       verdict.candidates.insert(taints[cause].ownCodes.begin(), taints[cause].ownCodes.end());
-    auto store = dyn_cast<StoreOp>(op);
+    auto store = dyn_cast<Assignment>(op);
     if (store)
       verdict.code = worstFaultOfStore(builder, store);
     else

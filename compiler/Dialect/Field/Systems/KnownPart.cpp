@@ -1,0 +1,105 @@
+#include "Dialect/Field/Systems/KnownPart.h"
+
+#include "Dialect/Field/Transforms/Support.h"
+
+namespace fusion::field {
+namespace {
+
+bool hasOnlyZeroRules(SolveOp solve, StateOp unknown) {
+  return llvm::all_of(solve.getOps<BoundaryOp>(), [&](BoundaryOp boundary) {
+    return boundary.getState() != unknown.getSymName() ||
+           llvm::all_of(boundary.getGivens(), [](Value given) { return realLiteral(given) == 0; });
+  });
+}
+
+class Substitution {
+public:
+  Substitution(SolveOp solve, SymbolTable &symbols)
+      : solve(solve), symbols(symbols), builder(solve) {}
+
+  void addUnknown(StateOp unknown, Value mask) {
+    StateOp &standIn = standIns[unknown.getSymName()];
+    if (mask) {
+      standIn = scratchLike(unknown, "known", symbols);
+      Value zero = builder.zero(elementOf(unknown.getType()));
+      Value kept = builder.map(MapKind::select, {mask, zero, builder.load(unknown)});
+      Value inside = builder.offWalls(unknown, symbols);
+      StoreOp::create(builder, standIn.getSymName(), kept, inside);
+    } else if (!hasOnlyZeroRules(solve, unknown)) {
+      standIn = scratchLike(unknown, "zero", symbols);
+    }
+  }
+
+  void visit(Operation *op) {
+    if (auto load = dyn_cast<LoadOp>(op); load && standIns.contains(load.getState())) {
+      StateOp standIn = standIns.lookup(load.getState());
+      parts[load] = standIn ? builder.load(standIn) : Value();
+    } else if (isFormula(op) &&
+               llvm::any_of(op->getOperands(), [&](Value v) { return parts.contains(v); })) {
+      Value result = op->getResult(0), part = substitute(op);
+      parts[result] = part ? builder.broadcast(part, dimsOf(result)) : part;
+    }
+  }
+
+  Value rightSideOf(Value residual, StateOp unknown) {
+    Value part = partOf(residual);
+    return builder.broadcast(part ? builder.map(MapKind::neg, part)
+                                  : builder.zero(elementOf(residual)),
+                             dimsOf(unknown.getType()));
+  }
+
+private:
+  /// Null stands for zero.
+  Value partOf(Value value) const { return parts.lookup_or(value, value); }
+
+  Value substitute(Operation *op) {
+    auto operands = llvm::map_to_vector(op->getOperands(), [&](Value v) { return partOf(v); });
+    if (llvm::is_contained(operands, Value()))
+      return withZero(op, operands);
+    Operation *copy = builder.clone(*op);
+    copy->setOperands(operands);
+    copy->removeDiscardableAttr(letNameAttribute);
+    if (auto boundary = dyn_cast<BoundaryOp>(copy))
+      boundary.setState(standIns.lookup(boundary.getState()).getSymName());
+    return copy->getResult(0);
+  }
+
+  /// All but these three ops are linear in the operand that is zero.
+  Value withZero(Operation *op, ArrayRef<Value> operands) {
+    Value result = op->getResult(0), right = operands.back();
+    if (sumOf(result) && operands[0])
+      return operands[0];
+    if (sumOf(result) && right)
+      return mapOfKind(result, MapKind::sub) ? builder.map(MapKind::neg, right) : right;
+    if (!mapOfKind(result, MapKind::select) || (!operands[1] && !right))
+      return {};
+    Value zero = builder.zero(elementOf(result));
+    return builder.map(MapKind::select,
+                       {operands[0], operands[1] ? operands[1] : zero, right ? right : zero});
+  }
+
+  SolveOp solve;
+  SymbolTable &symbols;
+  FormulaBuilder builder;
+  DenseMap<StringRef, StateOp> standIns; ///< Null for an unknown that drops out.
+  DenseMap<Value, Value> parts;
+};
+
+} // namespace
+
+SmallVector<Value> buildRightSides(SolveOp solve, ArrayRef<Value> masks, SymbolTable &symbols) {
+  auto equations = llvm::to_vector(solve.getOps<EquationOp>());
+  auto unknownOf = [&](EquationOp equation) {
+    return symbols.lookup<StateOp>(equation.getState());
+  };
+  Substitution substitution(solve, symbols);
+  for (auto [equation, mask] : llvm::zip(equations, masks))
+    substitution.addUnknown(unknownOf(equation), mask);
+  for (Operation &op : *solve.getBody())
+    substitution.visit(&op);
+  return llvm::map_to_vector(equations, [&](EquationOp equation) {
+    return substitution.rightSideOf(equation.getValue(), unknownOf(equation));
+  });
+}
+
+} // namespace fusion::field
