@@ -21,6 +21,8 @@ dependencies:
   - openmpi
   - hdf5=*=mpi_openmpi_*
   - fftw=*=mpi_openmpi_*
+  - petsc=*=real_*
+  - libopenblas=*=openmp_*
   - cli11
   - tomlplusplus
   - nlohmann_json

@@ -44,12 +44,13 @@ if(NOT libraries MATCHES "hdf5[^;/]*\\.a(;|$)")
   list(FILTER libraries INCLUDE REGEX "hdf5[^/]*$")
 endif()
 get_target_property(fmt_library fmt::fmt LOCATION)
-list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY} ${FFTW_LIBRARY})
+list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY} ${FFTW_LIBRARY} -l${CMAKE_DL_LIBS})
 
 add_compile_options(-O2 -ffp-contract=off -Wall -Wextra $<$<BOOL:${FUSION_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp
   spectral/*.cpp plan/*.cpp solve/*.cpp interp/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/solve/petsc/plugin/[^/]+$")
 add_library(fusion_runtime STATIC ${sources})
 target_include_directories(fusion_runtime PUBLIC include .)
 target_include_directories(fusion_runtime SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${FFTW_INCLUDE_DIR}
@@ -63,6 +64,8 @@ set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/foreca
 # Its vectors never cross a call, and it fuses multiply-adds, as FFTW may.
 set_source_files_properties(spectral/taps.cpp
   PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=fast")
+
+add_subdirectory(solve/petsc/plugin)
 
 # What `mpicxx -fopenmp program.o libfusion_runtime.a` needs besides, one argument a line.
 set(link_flags ${libraries})

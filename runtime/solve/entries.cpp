@@ -26,7 +26,7 @@ struct Source {
   std::vector<int> fresh; ///< The dimensions along a link's `axes`.
   std::vector<Step> steps;
   std::optional<Values> mask, response;
-  bool is_ready = false;
+  bool is_ready = false, is_closed = false;
 
   int rank() const { return static_cast<int>(dims.size()); }
 };
@@ -59,7 +59,9 @@ struct Entries::State {
       if (coefficient == 0.0)
         continue;
       const Number weight = factor == 1.0 ? coefficient : factor * coefficient;
-      if (sources[step.term->source].link)
+      if (sources[step.term->source].is_closed)
+        sink(Entry{value_of_link(step, point), weight});
+      else if (sources[step.term->source].link)
         read_link(step, point, weight, sink);
       else
         read_unknown(step, point, weight, sink);
@@ -104,6 +106,15 @@ struct Entries::State {
       if (factor != 0.0)
         expand(source, inner, factor == 1.0 ? weight : weight * factor, sink);
     });
+  }
+
+  Place value_of_link(const Step &step, const Index *point) const {
+    const Source &source = sources[step.term->source];
+    Place place = {step.term->source, {}};
+    for (int dim = 0; dim < source.rank(); ++dim)
+      if (source.response || std::ranges::count(source.fresh, dim) == 0)
+        place.index[dim] = point[step.from[dim]];
+    return place;
   }
 
   /// How much a filter's operand at `inner` adds to its result at the reader's `point`.
@@ -178,6 +189,11 @@ void Entries::State::prepare(Source &reader) {
 
 Entries::Entries(const Operator &op, Terms terms) : state(std::make_unique<State>(op, terms)) {}
 
+Entries::Entries(const Operator &op, const std::vector<bool> &closed) : Entries(op) {
+  for (std::size_t link = 0; link < closed.size(); ++link)
+    state->sources[op.system.unknowns.size() + link].is_closed = closed[link];
+}
+
 Entries::~Entries() = default;
 
 bool Entries::is_sparse(const System &system) {
@@ -227,6 +243,10 @@ RowSum Entries::sum_of_parts(const Place &place) const {
     total.size += magnitude(entry.weight);
   });
   return total;
+}
+
+Number Entries::response(const Place &place) const {
+  return (*state->sources[place.unknown].response)[place.index];
 }
 
 void Entries::for_each_solved(int unknown, const std::function<void(const Place &)> &visit) const {

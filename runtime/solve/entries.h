@@ -32,6 +32,10 @@ class Entries {
 public:
   /// Collective. Fetches what this rank's rows need of the links' inputs. `op` must outlive it.
   explicit Entries(const Operator &op, Terms terms = Terms::all);
+  /// Rows stop at the sums and filters that `closed` marks, by their numbers among the links. Such
+  /// a column is the link's source, at a point of its `dims` that is 0 along the axes of a sum.
+  /// `row` then also gives a link's terms, at any point that this rank's rows reach.
+  Entries(const Operator &op, const std::vector<bool> &closed);
   ~Entries();
 
   /// Whether `Terms::sparse` is all of it.
@@ -47,6 +51,10 @@ public:
   void for_each_part(const Place &place, const std::function<void(const Entry &)> &visit) const;
   /// Over those parts.
   RowSum sum_of_parts(const Place &place) const;
+
+  /// What a filter's operand adds to its result, at a place whose indices along the filter's axes
+  /// are the distances between them.
+  Number response(const Place &place) const;
 
   /// Visits the solved points of an unknown that this rank owns, in the order of its array.
   void for_each_solved(int unknown, const std::function<void(const Place &)> &visit) const;

@@ -54,9 +54,7 @@ Equation::Equation(Run &run, const SystemShape &shape, const Choice *given, Site
                   site, exit_usage);
 }
 
-bool Equation::may_use_petsc() const {
-  return std::ranges::any_of(methods, [&](Method one) { return &entry_of(one) == &petsc_entry; });
-}
+bool Equation::uses_petsc() const { return &entry_of(methods[0]) == &petsc_entry; }
 
 Index Equation::forecast_bytes(Domain &domain) const {
   Index bytes = entry_of(methods[0]).forecast_bytes(system, domain, methods[0]);

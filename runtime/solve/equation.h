@@ -20,7 +20,8 @@ public:
 
   /// That of its first unknown.
   const std::string &name() const { return system.unknowns[0].name; }
-  bool may_use_petsc() const;
+  /// Whether its first method does.
+  bool uses_petsc() const;
   /// About how much memory a rank of `domain` needs for the first method.
   Index forecast_bytes(Domain &domain) const;
   /// Collective.

@@ -38,10 +38,17 @@ void Solvers::check_options(const Run &run) const {
     if (std::ranges::count(names, choice.unknown) == 0)
       throw usage_error(fmt::format("--solver: no solve has '{}' as its first unknown{}",
                                     choice.unknown, suggest(choice.unknown, names)));
-  if (!run.options.petsc_options.empty() && run.ranks().is_root() &&
-      std::ranges::none_of(equations, &Equation::may_use_petsc))
+  if (!run.options.petsc_options.empty() && run.ranks().is_root() && petsc_prefixes().empty())
     std::fputs("warning: no solve uses PETSc, so the options after '--' do nothing; see --solver\n",
                stderr);
+}
+
+std::vector<std::string> Solvers::petsc_prefixes() const {
+  std::vector<std::string> prefixes;
+  for (const auto &equation : equations)
+    if (equation->uses_petsc())
+      prefixes.push_back(equation->name() + "_");
+  return prefixes;
 }
 
 std::vector<Report::Solve> Solvers::summarise() const {

@@ -20,6 +20,8 @@ public:
   Equation &declare(Context::State &run, const SystemShape &shape, Site site);
   /// Once all are declared: refuses a choice that names none, and warns of idle PETSc options.
   void check_options(const Context::State &run) const;
+  /// Those of the options of the equations that use PETSc.
+  std::vector<std::string> petsc_prefixes() const;
   /// Collective. Those that were solved.
   std::vector<Report::Solve> summarise() const;
 

@@ -1,0 +1,81 @@
+#include "solve/petsc/convolution.h"
+
+#include <fftw3.h>
+#include <numeric>
+
+namespace fusion::solve::petsc {
+
+Convolver::Convolver(std::vector<int> axis_sizes)
+    : sizes(std::move(axis_sizes)),
+      buffer(std::reduce(sizes.begin(), sizes.end(), 1, std::multiplies())),
+      forward(plan(FFTW_FORWARD)), backward(plan(FFTW_BACKWARD)) {}
+
+Convolver::Plan Convolver::plan(int sign) {
+  auto *data = reinterpret_cast<fftw_complex *>(buffer.data());
+  return {
+      fftw_plan_dft(static_cast<int>(sizes.size()), sizes.data(), data, data, sign, FFTW_ESTIMATE),
+      fftw_destroy_plan};
+}
+
+int Convolver::behind(int point, int distance) const {
+  int result = 0, stride = 1;
+  for (auto size = sizes.rbegin(); size != sizes.rend(); stride *= *size++)
+    result += (point / stride % *size - distance / stride % *size + *size) % *size * stride;
+  return result;
+}
+
+std::optional<int> Convolver::steps_in(int distance) const {
+  int steps = 0;
+  for (auto size = sizes.rbegin(); size != sizes.rend(); distance /= *size++) {
+    const int along = std::min(distance % *size, *size - distance % *size);
+    if (along > 1)
+      return {};
+    steps += along;
+  }
+  return steps;
+}
+
+std::vector<Number> Convolver::spectrum_of(std::span<const Number> kernel) {
+  for (int i = 0; i < points(); ++i)
+    buffer[i] = kernel[i] / static_cast<double>(points());
+  fftw_execute(forward.get());
+  return buffer;
+}
+
+void Convolver::apply(std::span<const Number> spectrum, int width, const double *operand,
+                      double *result) {
+  for (int i = 0; i < points(); ++i)
+    buffer[i] = {operand[width * i], width == 2 ? operand[2 * i + 1] : 0};
+  fftw_execute(forward.get());
+  for (int i = 0; i < points(); ++i)
+    buffer[i] *= spectrum[i];
+  fftw_execute(backward.get());
+  for (int i = 0; i < points(); ++i) {
+    result[width * i] = buffer[i].real();
+    if (width == 2)
+      result[2 * i + 1] = buffer[i].imag();
+  }
+}
+
+std::vector<Tap> nearest_taps(const Convolver &convolver, std::span<const Number> kernel) {
+  std::vector<Tap> taps;
+  Number left_out = 0;
+  double near = 0, all = 0;
+  for (int distance = 0; distance < convolver.points(); ++distance) {
+    const Number weight = kernel[distance];
+    all += std::abs(weight);
+    left_out += weight;
+    if (const std::optional<int> steps = convolver.steps_in(distance)) {
+      // Fejér's window, which keeps a positive multiplier positive.
+      taps.push_back({distance, weight / static_cast<double>(1 << *steps)});
+      near += std::abs(weight);
+      left_out -= taps.back().weight;
+    }
+  }
+  // A narrow kernel keeps its effect on a constant. A wide one is more like a mean.
+  if (near > all / 2)
+    taps[0].weight += left_out;
+  return taps;
+}
+
+} // namespace fusion::solve::petsc

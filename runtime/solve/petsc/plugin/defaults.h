@@ -1,0 +1,18 @@
+// Each method, as options of PETSc's.
+#pragma once
+
+#include "solve/petsc/engine.h"
+
+namespace fusion::solve::petsc {
+
+/// What the choice of options depends on.
+struct Traits {
+  bool operator==(const Traits &) const = default;
+
+  bool symmetric = false, zero_on_diagonal = false, matrix_free = false, subdomains = false;
+};
+
+/// Those that the user's own may replace.
+OptionValues default_options(const Recipe &recipe, const Traits &traits);
+
+} // namespace fusion::solve::petsc
