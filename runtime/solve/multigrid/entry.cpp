@@ -1,11 +1,314 @@
-#include "solve/backend.h"
+// The back end: it turns the unknown into a batch of systems, and deals those out to threads.
+#include "comm/packing.h"
+#include "core/run.h"
+#include "solve/gauges.h"
+#include "solve/multigrid/ferry.h"
+#include "solve/multigrid/worker.h"
+#include "solve/points.h"
+
+#include <atomic>
+#include <fmt/format.h>
+#include <map>
+#include <numeric>
+
+namespace fusion::solve::multigrid {
+namespace {
+
+/// Threads take whole systems if each gets so many, or if a system is too small to share.
+constexpr Index systems_a_thread = 4, fewest_shared_points = 1 << 16;
+
+/// Why the system is not one for multigrid, if it is not.
+std::optional<std::string> misfit_of(const System &system) {
+  if (system.unknowns.size() > 1)
+    return fmt::format("it has a second unknown, '{}'", system.unknowns[1].name);
+  for (const Term &term : system.unknowns[0].terms) {
+    if (system.link_of(term))
+      return fmt::format("the term {} is not a stencil", term.name);
+    if (std::ranges::any_of(term.offsets, [](Index offset) { return std::abs(offset) > 1; }))
+      return fmt::format("the term {} reaches more than one point", term.name);
+  }
+  if (coupled_dims(system).count() > 3)
+    return fmt::format("'{}' is coupled along more than three axes", system.unknowns[0].name);
+  return std::nullopt;
+}
+
+/// Throws on every rank the failure of the first that has one.
+void agree(Communicator &ranks, const std::optional<Failure> &own) {
+  const auto first = static_cast<int>(-ranks.most(-(own ? ranks.rank() : ranks.size())));
+  if (first == ranks.size())
+    return;
+  Failure failure = own.value_or(Failure{});
+  ranks.broadcast(&failure.kind, sizeof failure.kind, first);
+  ranks.broadcast(&failure.residual, sizeof failure.residual, first);
+  ranks.broadcast(failure.reason, first);
+  throw std::move(failure);
+}
+
+class Multigrid final : public Backend {
+public:
+  explicit Multigrid(const System &system)
+      : system(system), lasting(system.run.memory), hierarchies(system.run.memory) {}
+
+  bool pins() const override { return false; }
+  void set_up(const Operator &op, const Settings &settings) override;
+  Outcome solve(std::span<Array *const> unknowns,
+                std::span<const Array *const> right_sides) override;
+
+private:
+  using Point = std::array<Index, max_rank>;
+
+  /// Systems with one operator, which one thread solves in turn.
+  struct Task {
+    Box systems;
+    Interval numbers; ///< Those of the box that are this task's.
+    std::optional<Problem> problem;
+    Outcome outcome;
+  };
+
+  const Unknown &unknown() const { return system.unknowns[0]; }
+  void arrange(Dims coupled);
+  /// The dimensions of the batch along which the operator may change.
+  Dims varying_dims(const Operator &op) const;
+  void plan_tasks(Dims varying);
+  /// Collective. `action` is given each task, and the number of its thread.
+  void for_each_task(const std::function<void(Task &, int)> &action);
+
+  Window window(const View &view, const Point &point) const;
+  Equations equations_at(const Point &point, const std::map<int, View> &inputs) const;
+  Ferry &ferry(int key, const Array &model);
+
+  const System &system;
+  Settings settings;
+  Arena lasting, hierarchies;
+  std::optional<Arrangement> arrangement;
+  std::unique_ptr<Communicator> team;
+  std::map<int, Ferry> ferries; ///< By input, after those of the unknown and the right side.
+  std::vector<std::optional<Worker>> workers;
+  std::deque<Task> tasks;
+  bool is_threaded_by_task = false;
+};
+
+constexpr int unknown_ferry = -2, right_side_ferry = -3;
+
+void Multigrid::arrange(Dims coupled) {
+  ferries.clear();
+  workers = std::vector<std::optional<Worker>>(omp_get_max_threads());
+  lasting.reset();
+  arrangement.emplace(system, system.domain(), coupled);
+  Communicator &ranks = system.ranks();
+  team.reset();
+  if (arrangement->shares_systems())
+    team = std::make_unique<Communicator>(ranks, arrangement->first_of_team(ranks.rank()));
+  arrangement->frame.mesh.team = team.get();
+}
+
+Dims Multigrid::varying_dims(const Operator &op) const {
+  Dims varying;
+  const auto note = [&](int input) {
+    for (int dim = 0; dim < unknown().rank() && input != no_input; ++dim)
+      varying[dim] = varying[dim] || dim_along(*op.inputs[input], unknown().dims[dim].axis) >= 0;
+  };
+  note(unknown().mask);
+  for (const Term &term : unknown().terms)
+    note(term.coefficient);
+  return (varying | coupled_dims(system)) & ~arrangement->coupled;
+}
+
+void Multigrid::plan_tasks(Dims varying) {
+  const int rank = unknown().rank();
+  const Box batch = arrangement->batch_of(system.ranks().rank());
+  const Index systems = volume(rank, batch), threads = std::ssize(workers);
+  if (systems == 0)
+    return;
+  is_threaded_by_task = !team && systems > 1 && threads > 1 &&
+                        (systems % threads == 0 || systems >= systems_a_thread * threads ||
+                         arrangement->frame.mesh.points() < fewest_shared_points);
+  Box operators = batch;
+  for (int dim = 0; dim < rank; ++dim)
+    operators[dim].end = varying[dim] ? batch[dim].end : batch[dim].begin + 1;
+  // A hierarchy serves one thread at a time, so too few operators are each set up several times.
+  const Index count = volume(rank, operators), each = systems / count;
+  const bool needs_copies = is_threaded_by_task && count < systems_a_thread * threads;
+  const Index copies = needs_copies ? std::min(each, threads / std::gcd(count, threads)) : 1;
+  Point point;
+  for_each_point(rank, operators, point.data(), [&] {
+    Box alike = batch;
+    for (int dim = 0; dim < rank; ++dim)
+      alike[dim] = varying[dim] ? Interval{point[dim], point[dim] + 1} : batch[dim];
+    for (Index copy = 0; copy < copies; ++copy) {
+      Task &task = tasks.emplace_back();
+      task.systems = alike;
+      task.numbers = portion(each, copies, copy);
+    }
+  });
+}
+
+void Multigrid::for_each_task(const std::function<void(Task &, int)> &action) {
+  const Index count = std::ssize(tasks);
+  std::atomic<Index> first_failed = count;
+  std::exception_ptr thrown;
+  const auto run = [&](Index number, int thread) {
+    try {
+      if (number < first_failed)
+        action(tasks[number], thread);
+    } catch (...) {
+#pragma omp critical(multigrid_thrown)
+      if (number < first_failed) {
+        first_failed = number;
+        thrown = std::current_exception();
+      }
+    }
+  };
+  if (is_threaded_by_task) {
+    // Neighbouring systems may share cache lines, so threads take runs of them.
+#pragma omp parallel for schedule(guided) num_threads(workers.size())
+    for (Index number = 0; number < count; ++number)
+      run(number, omp_get_thread_num());
+  } else {
+    for (Index number = 0; number < count; ++number)
+      run(number, 0);
+  }
+  std::optional<Failure> failure;
+  try {
+    if (thrown)
+      std::rethrow_exception(thrown);
+  } catch (const Failure &own) {
+    failure = own;
+  }
+  agree(system.ranks(), failure);
+}
+
+Window Multigrid::window(const View &view, const Point &point) const {
+  Window window = {view.origin, {}};
+  for (int dim = 0; dim < unknown().rank(); ++dim)
+    window.origin += point[dim] * view.strides[dim];
+  for (int axis = 0; axis < 3; ++axis)
+    if (const int dim = arrangement->dims[axis]; dim >= 0)
+      window.strides[axis] = view.strides[dim];
+  return window;
+}
+
+Equations Multigrid::equations_at(const Point &point, const std::map<int, View> &inputs) const {
+  Equations equations = {arrangement->frame, {}, {}};
+  for (const Term &term : unknown().terms) {
+    Equations::Term own = {centre, 1, window(inputs.at(term.coefficient), point)};
+    for (int axis = 0; axis < 3; ++axis)
+      if (const int dim = arrangement->dims[axis]; dim >= 0)
+        own.offset[axis] = static_cast<int>(term.offsets[dim]);
+    // Where a shift has been found to couple nothing, it leads back to its own point, or it
+    // cancels.
+    for (int dim = 0; dim < unknown().rank(); ++dim)
+      if (!arrangement->coupled[dim] && term.offsets[dim] != 0) {
+        const auto image = system.fold(unknown().dims[dim], point[dim] + term.offsets[dim]);
+        own.sign *= image ? image->sign : 0;
+      }
+    equations.terms.push_back(own);
+  }
+  if (unknown().mask != no_input)
+    equations.mask = window(inputs.at(unknown().mask), point);
+  return equations;
+}
+
+Ferry &Multigrid::ferry(int key, const Array &model) {
+  return ferries.try_emplace(key, system, *arrangement, lasting, model).first->second;
+}
+
+void Multigrid::set_up(const Operator &op, const Settings &given) {
+  if (const std::optional<std::string> reason = misfit_of(system))
+    throw Failure{Failure::misfit, *reason};
+  settings = given;
+  tasks.clear();
+  hierarchies.reset();
+  // Each singular system needs a constant of its own, even if only the weights set it apart.
+  Dims coupled = coupled_dims(system);
+  for (int dim = 0; dim < unknown().rank() && op.gauges; ++dim)
+    coupled[dim] = coupled[dim] && !op.gauges->is_batch(dim);
+  if (!arrangement || arrangement->coupled != coupled)
+    arrange(coupled);
+
+  std::map<int, View> inputs;
+  const auto fetch = [&](int input) {
+    if (input != no_input && !inputs.contains(input))
+      inputs.emplace(input, ferry(input, *op.inputs[input]).fetch(*op.inputs[input]));
+  };
+  fetch(unknown().mask);
+  for (const Term &term : unknown().terms) {
+    if (op.inputs[term.coefficient]->element == Element::complex)
+      throw Failure{Failure::misfit,
+                    fmt::format("the term {} has a complex coefficient", term.name)};
+    fetch(term.coefficient);
+  }
+  plan_tasks(varying_dims(op));
+  const Box inside = system.inside_walls(unknown());
+  Index systems = 1;
+  for (int dim = 0; dim < unknown().rank(); ++dim)
+    systems *= coupled[dim] ? 1 : inside[dim].size();
+  for_each_task([&](Task &task, int) {
+    Point point;
+    for (int dim = 0; dim < unknown().rank(); ++dim)
+      point[dim] = task.systems[dim].begin;
+    const bool singular = op.gauges && op.gauges->is_free(op.gauges->system_of(point.data()));
+    task.problem.emplace(hierarchies, equations_at(point, inputs), singular, systems);
+  });
+}
+
+Outcome Multigrid::solve(std::span<Array *const> unknowns,
+                         std::span<const Array *const> right_sides) {
+  Ferry &unknowns_ferry = ferry(unknown_ferry, *unknowns[0]);
+  const View x = unknowns_ferry.fetch(*unknowns[0]);
+  const View b = ferry(right_side_ferry, *right_sides[0]).fetch(*right_sides[0]);
+  const auto worsen = [](Outcome &outcome, const Outcome &other) {
+    outcome = {std::max(outcome.iterations, other.iterations),
+               std::max(outcome.residual, other.residual)};
+  };
+  for_each_task([&](Task &task, int thread) {
+    std::optional<Worker> &worker = workers[thread];
+    if (!worker)
+      worker.emplace(lasting, arrangement->frame.mesh);
+    task.outcome = {0, 0};
+    Point point;
+    all_points(unknown().rank(), task.systems, task.numbers, point.data(), [&] {
+      // The parts of a complex unknown are two systems.
+      for (Index part = 0; part < bytes_of(unknown().element); part += sizeof(double)) {
+        Window own_x = window(x, point), own_b = window(b, point);
+        own_x.origin += part;
+        own_b.origin += part;
+        worsen(task.outcome, worker->solve(*task.problem, own_x, own_b, settings));
+      }
+      return true;
+    });
+  });
+  unknowns_ferry.give_back(*unknowns[0]);
+  Outcome outcome = {0, 0};
+  for (const Task &task : tasks)
+    worsen(outcome, task.outcome);
+  double worst[] = {static_cast<double>(outcome.iterations), *outcome.residual};
+  system.ranks().combine(worst, 2, Element::real, Combiner::max);
+  return {static_cast<Index>(worst[0]), worst[1]};
+}
+
+/// For the quick cycle and a symmetric operator, whose coefficients differ from row to row.
+Index forecast_bytes(const System &system, Domain &domain, Method) {
+  if (misfit_of(system))
+    return 0;
+  const Unknown &unknown = system.unknowns[0];
+  const Arrangement arrangement(system, domain, coupled_dims(system));
+  const Mesh &mesh = arrangement.frame.mesh;
+  const Index points = mesh.slab(0).size() * mesh.n[1] * mesh.line();
+  const Index systems = volume(unknown.rank(), arrangement.batch_of(0));
+  const Index lines = std::ssize(unknown.terms) / 2 + 1, coarse_levels = mesh.n[1] > 1 ? 45 : 40;
+  const Index operator_bytes = 12 * lines + 13 + coarse_levels, vector_bytes = 16;
+  return points * (systems * operator_bytes + vector_bytes);
+}
+
+} // namespace
+} // namespace fusion::solve::multigrid
 
 namespace fusion::solve {
 
-const MethodEntry multigrid_entry = {[](const System &, Method) -> std::unique_ptr<Backend> {
-                                       throw Failure{Failure::unavailable,
-                                                     "this build does not have the method"};
+const MethodEntry multigrid_entry = {[](const System &system, Method) -> std::unique_ptr<Backend> {
+                                       return std::make_unique<multigrid::Multigrid>(system);
                                      },
-                                     [](const System &, Domain &, Method) { return Index{0}; }};
+                                     multigrid::forecast_bytes};
 
 } // namespace fusion::solve

@@ -1,0 +1,53 @@
+#include "solve/multigrid/arena.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <mutex>
+
+namespace fusion::solve::multigrid {
+namespace {
+
+constexpr Index cache_line = 64, smallest_block = 256 << 10;
+
+/// Arenas share the run's `Memory`.
+std::mutex taking;
+
+} // namespace
+
+std::byte *Arena::take(Index bytes, bool zeroed) {
+  bytes = (bytes + cache_line - 1) & -cache_line;
+  std::unique_lock lock(taking);
+  auto block =
+      std::ranges::find_if(blocks, [&](const Block &b) { return b.used + bytes <= b.bytes; });
+  if (block == blocks.end()) {
+    const Index size = std::max({bytes, total / 2, smallest_block});
+    block = blocks.insert(block, {memory.reserve_alone(size), size, 0, 0});
+    total += size;
+  }
+  std::byte *const start = block->start + block->used;
+  const Index soiled = std::clamp<Index>(block->soiled - block->used, 0, bytes);
+  block->used += bytes;
+  lock.unlock();
+  if (zeroed)
+    std::memset(start, 0, soiled);
+  return start;
+}
+
+void Arena::reset() {
+  for (Block &block : blocks) {
+    block.soiled = std::max(block.soiled, block.used);
+    block.used = 0;
+  }
+}
+
+std::byte *scratch_bytes(Use use, Index bytes) {
+  thread_local std::vector<std::byte> rooms[3];
+  std::vector<std::byte> &room = rooms[static_cast<int>(use)];
+  // Vectors may overrun the end.
+  if (const Index needed = bytes + 3 * cache_line; std::ssize(room) < needed)
+    room.resize(needed);
+  return room.data() + (-reinterpret_cast<std::uintptr_t>(room.data()) & (cache_line - 1));
+}
+
+} // namespace fusion::solve::multigrid
