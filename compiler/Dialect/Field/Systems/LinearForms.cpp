@@ -158,9 +158,13 @@ Form LinearForms::shift(const Form &form, StringAttr axis, int64_t halves) {
 }
 
 Source LinearForms::shiftLink(const Source &source, StringAttr axis, int64_t halves) {
-  const std::tuple key{source.number, axis.getAsOpaquePointer(), halves};
-  if (auto found = shiftedLinks.find(key); found != shiftedLinks.end())
-    return found->second;
+  Move move = moves.contains(source.number) ? moves.at(source.number) : Move(source.number, {});
+  if ((move.second[axis.getAsOpaquePointer()] += halves) == 0)
+    move.second.erase(axis.getAsOpaquePointer());
+  if (move.second.empty())
+    return {move.first, {}};
+  if (movedLinks.contains(move))
+    return movedLinks.at(move);
   Link link = linkOf(source);
   for (Value &input : link.inputs)
     input = weights.shift(input, axis, halves);
@@ -169,7 +173,9 @@ Source LinearForms::shiftLink(const Source &source, StringAttr axis, int64_t hal
     link.form = shift(link.form, axis, halves);
     link.along = shiftedDims(link.along, axis, halves);
   }
-  return shiftedLinks[key] = intern(std::move(link));
+  Source moved = intern(std::move(link));
+  moves[moved.number] = move;
+  return movedLinks[move] = moved;
 }
 
 Form LinearForms::sum(ReduceOp reduce) {

@@ -61,7 +61,11 @@ private:
   Weights &weights;
   std::map<void *, Form> forms;
   std::deque<Link> links;
-  std::map<std::tuple<size_t, const void *, int64_t>, Source> shiftedLinks;
+  /// A link of the spec, and the half steps by which it has been shifted along some axes. Shifts
+  /// that end in one place give one link, or nested stencils would multiply them without bound.
+  using Move = std::pair<size_t, std::map<const void *, int64_t>>;
+  std::map<size_t, Move> moves;
+  std::map<Move, Source> movedLinks;
 };
 
 } // namespace fusion::field
