@@ -11,20 +11,6 @@ namespace {
 /// Below this, a trial would take longer than the best strategy could save.
 constexpr Index fewest_tried_bytes = 32 << 10;
 
-/// What one rank trades with others, one way.
-Traffic traffic_in(const RedistributionPlan &plan, std::span<const Trade> trades,
-                   const Communicator &ranks) {
-  Traffic traffic;
-  for (const Trade &trade : trades) {
-    Index bytes = 0;
-    for (const Box &box : trade.boxes)
-      bytes += trade.rank == ranks.rank() ? 0 : volume(plan.dims, box) * bytes_of(plan.element);
-    traffic.bytes += bytes;
-    traffic.messages += ranks.message_of(bytes).messages;
-  }
-  return traffic;
-}
-
 std::vector<Box> boxes_with(std::span<const Trade> trades, int rank) {
   const auto found = std::ranges::find(trades, rank, &Trade::rank);
   return found == trades.end() ? std::vector<Box>() : found->boxes;

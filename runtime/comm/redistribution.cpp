@@ -97,6 +97,19 @@ RedistributionPlan plan_redistribution(int dims, Element element, const Shares &
   return {dims, element, listed(std::move(sends)), listed(std::move(receives))};
 }
 
+Traffic traffic_in(const RedistributionPlan &plan, std::span<const Trade> trades,
+                   const Communicator &ranks) {
+  Traffic traffic;
+  for (const Trade &trade : trades) {
+    Index bytes = 0;
+    for (const Box &box : trade.boxes)
+      bytes += trade.rank == ranks.rank() ? 0 : volume(plan.dims, box) * bytes_of(plan.element);
+    traffic.bytes += bytes;
+    traffic.messages += ranks.message_of(bytes).messages;
+  }
+  return traffic;
+}
+
 Traffic traffic_of(int dims, Element element, const Shares &sources, const Shares &targets,
                    Index piece_bytes) {
   const Stock stock(dims, sources);

@@ -39,6 +39,10 @@ struct RedistributionPlan {
 RedistributionPlan plan_redistribution(int dims, Element element, const Shares &sources,
                                        const Shares &targets, int rank);
 
+/// What one rank trades with others, one way.
+Traffic traffic_in(const RedistributionPlan &plan, std::span<const Trade> trades,
+                   const Communicator &ranks);
+
 /// What the report counts for one run, summed over the ranks: the bytes that change rank, and a
 /// message for each pair of ranks and each `piece_bytes` between them. For grids of one box a rank
 /// it does not visit every pair.

@@ -119,9 +119,15 @@ private:
 /// Solves nothing.
 class SolverStandIn final : public Solver {
 public:
-  SolverStandIn(Rehearsal &rehearsal, Site site) : rehearsal(rehearsal), site(site) {}
+  SolverStandIn(Rehearsal &rehearsal, solve::System &system)
+      : rehearsal(rehearsal), system(system), site(system.site) {}
 
-  void set_operator(Items<const Array *>, const MethodArguments &) override {}
+  void set_operator(Items<const Array *> inputs, const MethodArguments &) override {
+    std::vector<int> &axes = system.input_axes.emplace();
+    for (const Array *input : inputs)
+      for (const Dim &dim : std::span(input->dims, input->rank))
+        axes.push_back(dim.axis);
+  }
 
   void solve(Items<Array *> unknowns, Items<const Array *>) override {
     rehearsal.leave_out(fmt::format("what the solve at line {} sends is not counted", site.line));
@@ -134,6 +140,7 @@ public:
 
 private:
   Rehearsal &rehearsal;
+  solve::System &system;
   Site site;
 };
 
@@ -195,9 +202,9 @@ Transform &Understudy::stand_in(spectral::Problem problem, Text label, int threa
       &hire<TransformStandIn>(std::move(problem), label, threads, site));
 }
 
-Solver &Understudy::stand_in(const solve::Equation &real) {
+Solver &Understudy::stand_in(solve::Equation &real) {
   memory.add_buffer([&real](Domain &domain, int) { return real.forecast_bytes(domain); });
-  return hire<SolverStandIn>(real.system.site);
+  return hire<SolverStandIn>(real.system);
 }
 
 Index Understudy::transform_bytes() const {

@@ -31,7 +31,7 @@ public:
                       int layout, Items<int> axes, Site site);
   Redistribution &stand_in(ArrayRedistribution &real, Site site);
   Transform &stand_in(spectral::Problem problem, Text label, int threads, Site site);
-  Solver &stand_in(const solve::Equation &real);
+  Solver &stand_in(solve::Equation &real);
 
   /// What the transforms need on the fullest rank, once the rehearsal is over.
   Index transform_bytes() const;

@@ -56,6 +56,8 @@ public:
   /// `Pin` in each. Otherwise it subtracts the constant that makes each solvable, and may give any
   /// of its solutions. Either way the solver then removes the mean.
   virtual bool pins() const = 0;
+  /// Whether its solutions of those systems already have zero mean.
+  virtual bool removes_means() const { return false; }
 
   /// Keeps nothing that refers to the inputs.
   virtual void set_up(const Operator &op, const Settings &settings) = 0;

@@ -27,7 +27,7 @@ public:
   /// Collective.
   Report::Solve summarise() const;
 
-  const System system;
+  System system;
 
 private:
   struct Attempt {

@@ -125,7 +125,7 @@ Outcome Gauged::solve_with_pins(Array &unknown, const Array &right_side) {
 }
 
 Outcome Gauged::solve(std::span<Array *const> unknowns, std::span<const Array *const> right_sides) {
-  if (!gauges.any())
+  if (!gauges.any() || backend->removes_means())
     return backend->solve(unknowns, right_sides);
   Array &unknown = *unknowns[0];
   const Outcome outcome = backend->pins() ? solve_with_pins(unknown, *right_sides[0])

@@ -61,9 +61,10 @@ std::vector<Report::Solve> Solvers::summarise() const {
 
 } // namespace solve
 
-Solver &declare_solver(Context &context, const SystemShape &shape, bool, Site site) {
+Solver &declare_solver(Context &context, const SystemShape &shape, bool repeats, Site site) {
   Run &run = context.internals();
   solve::Equation &equation = run.solvers.declare(run, shape, site);
+  equation.system.repeats = repeats;
   return run.understudy ? run.understudy->stand_in(equation) : equation;
 }
 

@@ -79,6 +79,9 @@ struct System {
   std::vector<Unknown> unknowns;
   std::vector<Link> links;
   std::vector<SystemAxis> axes;
+  bool repeats = false; ///< It is solved in a loop.
+  /// The axes that any input has. Only a dry run notes them, for `MethodEntry::forecast_bytes`.
+  std::optional<std::vector<int>> input_axes;
 };
 
 /// A point of an unknown.

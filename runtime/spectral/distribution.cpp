@@ -13,8 +13,13 @@ struct GridSide {
 std::vector<GridSide> sides_of(const Problem &problem, bool in_modes,
                                std::span<const Layout> layouts,
                                std::span<const std::vector<int>> parts, int ranks) {
-  const int layout = in_modes ? problem.mode_layout : problem.space_layout;
   std::vector<GridSide> sides;
+  if (in_modes && problem.mode_sides) {
+    for (const Side &side : *problem.mode_sides)
+      sides.push_back({side, -1});
+    return sides;
+  }
+  const int layout = in_modes ? problem.mode_layout : problem.space_layout;
   int stride = ranks;
   for (std::size_t i = 0; layout != replicated && i < layouts[layout].axes.size(); ++i) {
     const int axis = layouts[layout].axes[i];
@@ -70,7 +75,7 @@ Teams::Teams(const Problem &problem, std::span<const Layout> layouts,
       return false;
     const bool common = std::erase_if(far, [&](const GridSide &other) {
                           return other.side.dim == side.dim && other.side.parts == side.parts &&
-                                 other.side.stride == side.stride;
+                                 other.side.stride == side.stride && !other.side.axis == !side.axis;
                         }) > 0;
     if (common) {
       between.push_back(side);

@@ -6,21 +6,6 @@
 
 namespace fusion::spectral {
 
-/// One side of a grid of ranks, and what it does to the data.
-struct Side {
-  static constexpr int copies = -1;     ///< Its ranks hold the same points.
-  static constexpr int first_only = -2; ///< Its first rank holds all, and the others nothing.
-
-  int dim; ///< The dimension that it splits, or one of the above.
-  int parts, stride;
-  const Axis *axis; ///< What deals the parts out. If null, they are even parts of what is left.
-
-  int part_of(int rank) const { return rank / stride % parts; }
-};
-
-/// Several sides may split one dimension, each within the part that those before it leave.
-using Distribution = std::vector<Side>;
-
 /// One of `parts` even parts, the larger ones first.
 Interval part_of(Interval whole, Index parts, Index part);
 

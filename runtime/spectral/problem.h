@@ -20,6 +20,21 @@ using Support = std::vector<Modes>;
 
 enum class Way : std::uint8_t { forward, inverse, both };
 
+/// One side of a grid of ranks, and what it does to the data.
+struct Side {
+  static constexpr int copies = -1;     ///< Its ranks hold the same points.
+  static constexpr int first_only = -2; ///< Its first rank holds all, and the others nothing.
+
+  int dim; ///< The dimension that it splits, or one of the above.
+  int parts, stride;
+  const Axis *axis; ///< What deals the parts out. If null, they are even parts of what is left.
+
+  int part_of(int rank) const { return rank / stride % parts; }
+};
+
+/// Several sides may split one dimension, each within the part that those before it leave.
+using Distribution = std::vector<Side>;
+
 struct ProblemDim {
   TransformDim declared;
   Axis space, modes; ///< The same axis for a dimension of the batch.
@@ -46,6 +61,8 @@ struct Problem {
   Element input, multiplier;
   Element space;                 ///< That of the space side; the mode side is complex.
   int space_layout, mode_layout; ///< The same for a filter.
+  /// If given, it divides the mode side in place of a layout. Sides with an axis come first.
+  std::optional<Distribution> mode_sides;
   bool repeats;
 };
 

@@ -14,6 +14,9 @@ public:
       : DeclaredTransform(std::move(problem), label, site), state(state),
         timer(state.timers[state.timers.add(label, "transform", site)]),
         hop_timer(state.timers[state.timers.add(label, "exchange", site)]) {}
+  RunningTransform(Run &state, Problem problem)
+      : DeclaredTransform(std::move(problem), "", {}), state(state), timer(unreported[0]),
+        hop_timer(unreported[1]), prunes(false) {}
 
   void prepare() override {
     teams.emplace(problem, state.domain.layouts, state.domain.parts(), state.ranks().size());
@@ -23,7 +26,7 @@ public:
       team = &state.domain.grid(problem.space_layout).group(teams->axes)->communicator();
     box = teams->box_of(problem, state.ranks().rank());
     measure_plans();
-    if (!problem.is_filter())
+    if (!problem.is_filter() || !prunes)
       build(problem.all_modes());
   }
 
@@ -83,7 +86,9 @@ private:
   }
 
   Run &state;
+  Timer unreported[2] = {};
   Timer &timer, &hop_timer;
+  bool prunes = true;
   std::optional<Teams> teams;
   Communicator *team = nullptr;
   Box box{};
@@ -93,6 +98,12 @@ private:
 };
 
 } // namespace
+
+std::unique_ptr<Transform> make_transform(Run &run, Problem problem) {
+  auto transform = std::make_unique<RunningTransform>(run, std::move(problem));
+  transform->prepare();
+  return transform;
+}
 
 void Transforms::prepare() {
   for (; prepared < declared.size(); ++prepared)

@@ -20,6 +20,10 @@ public:
   const Site site;
 };
 
+/// Collective, once the layouts are split. A transform for the runtime's own use, which prunes
+/// nothing, and whose time counts as its caller's.
+std::unique_ptr<Transform> make_transform(Context::State &run, Problem problem);
+
 class Transforms {
 public:
   explicit Transforms(Memory &memory) : memory(memory) {}

@@ -1,0 +1,209 @@
+#include "solve/banded/lanes.h"
+
+#include "solve/banded/cells.h"
+
+#include <cstdlib>
+#include <utility>
+
+namespace fusion::solve::banded {
+namespace {
+
+enum class Action : std::uint8_t { gather, accumulate, scatter };
+
+/// How a vector's lanes lie in an array.
+enum class Spacing : std::uint8_t { packed, same, scattered };
+
+/// The points of some lines that fill a vector, which are stored as `S`.
+template <class V, class S, Spacing How>
+struct Points {
+  static constexpr int width = Cell<V>::width;
+  static constexpr bool is_complex = std::is_same_v<S, Complex>;
+
+  FUSION_INLINE Points(const Index *lanes) { // NOLINT(google-explicit-constructor)
+    std::copy_n(lanes, width, offsets);
+  }
+
+  FUSION_INLINE S *at(std::byte *row, int lane) const {
+    return reinterpret_cast<S *>(row + offsets[lane]);
+  }
+
+  template <int Part>
+  FUSION_INLINE double number(std::byte *row, int lane) const {
+    if constexpr (is_complex)
+      return Part == 0 ? at(row, lane)->re : at(row, lane)->im;
+    else
+      return static_cast<double>(*at(row, lane));
+  }
+
+  template <int Part, int... Lanes>
+  FUSION_INLINE V each(std::byte *row, std::integer_sequence<int, Lanes...>) const {
+    return V{number<Part>(row, How == Spacing::same ? 0 : Lanes)...};
+  }
+
+  template <int Part>
+  FUSION_INLINE V load(std::byte *row) const {
+    if constexpr (Part == 1 && !is_complex)
+      return V{};
+    else if constexpr (How != Spacing::packed)
+      return each<Part>(row, std::make_integer_sequence<int, width>());
+    else if constexpr (is_complex)
+      return simd::load_part<V, Part>(at(row, 0));
+    else
+      return Cell<V>::load(at(row, 0));
+  }
+
+  FUSION_INLINE void store(std::byte *row, const double *cell) const {
+    constexpr Index imaginary = Cell<V>::lanes;
+    if constexpr (How == Spacing::packed && is_complex) {
+      simd::store(at(row, 0), Cell<V>::load(cell), Cell<V>::load(cell + imaginary));
+    } else if constexpr (How == Spacing::packed) {
+      Cell<V>::store(at(row, 0), Cell<V>::load(cell));
+    } else {
+#pragma GCC unroll 8
+      for (int lane = 0; lane < width; ++lane)
+        if constexpr (is_complex)
+          *at(row, lane) = {cell[lane], cell[lane + imaginary]};
+        else
+          *at(row, lane) = cell[lane];
+    }
+  }
+
+  Index offsets[width];
+};
+
+template <Action Do>
+struct Copy {
+  Tile tile;
+  Cells cells;
+  Lines lines;
+  Index count;
+  double sign;
+
+  template <class V>
+  FUSION_INLINE void put(double *cell, const V &value) const {
+    if constexpr (Do == Action::accumulate)
+      Cell<V>::store(cell, Cell<V>::load(cell) + sign * value);
+    else
+      Cell<V>::store(cell, value);
+  }
+
+  template <class V, class S, Spacing How>
+  FUSION_INLINE void run_points(const Index *offsets, double *cell, Interval range) const {
+    const Points<V, S, How> points(offsets);
+    std::byte *row = lines.start + range.begin * lines.stride;
+    cell += range.begin * cells.step;
+    for (Index i = range.begin; i < range.end; ++i, row += lines.stride, cell += cells.step) {
+      if constexpr (Do == Action::scatter) {
+        points.store(row, cell);
+      } else {
+        put(cell, points.template load<0>(row));
+        if (cells.is_complex)
+          put(cell + Cell<V>::lanes, points.template load<1>(row));
+      }
+    }
+  }
+
+  template <class V, class S>
+  FUSION_INLINE void run_vector(const Index *offsets, double *cell, Interval range) const {
+    if constexpr (Cell<V>::width > 1 && (std::is_same_v<S, double> || std::is_same_v<S, Complex>)) {
+      Index gaps = 0, changes = 0;
+      for (int lane = 0; lane < Cell<V>::width; ++lane) {
+        gaps |= offsets[lane] - offsets[0] - lane * Index{sizeof(S)};
+        changes |= offsets[lane] - offsets[0];
+      }
+      if (gaps == 0)
+        return run_points<V, S, Spacing::packed>(offsets, cell, range);
+      if (Do != Action::scatter && changes == 0)
+        return run_points<V, S, Spacing::same>(offsets, cell, range);
+    }
+    run_points<V, S, Spacing::scattered>(offsets, cell, range);
+  }
+
+  template <class V, class S>
+  FUSION_INLINE void run_stored() const {
+    // If a line's points are far apart, a few rows of the array are read from end to end at a time.
+    constexpr Index far_bytes = 512, rows_at_once = 8;
+    const Index chunk = std::abs(lines.stride) < far_bytes ? count : rows_at_once;
+    for (Index first = 0; first < count; first += chunk)
+      for (Index group = 0; group < tile.groups; ++group)
+        for (int lane = 0; lane < Cell<V>::lanes; lane += Cell<V>::width)
+          run_vector<V, S>(lines.offsets + group * Cell<V>::lanes + lane,
+                           cells.start + group * cells.group_step + lane,
+                           {first, std::min(first + chunk, count)});
+  }
+
+  template <class V>
+  FUSION_INLINE static void run(const Copy &given) {
+    // The compiler can see that no store changes a local copy.
+    const Copy copy = given;
+    if (copy.lines.element == Element::real)
+      return copy.run_stored<V, double>();
+    if (copy.lines.element == Element::complex)
+      return copy.run_stored<V, Complex>();
+    if constexpr (Do == Action::gather)
+      copy.lines.element == Element::boolean ? copy.run_stored<V, bool>()
+                                             : copy.run_stored<V, Index>();
+  }
+
+  void operator()() const { run_on<Copy>(tile.lanes, tile.vector_bits, *this); }
+};
+
+} // namespace
+
+Index stride_along(const Array &array, int axis) {
+  const int dim = dim_along(array, axis);
+  return dim < 0 ? 0 : array.strides[dim] * bytes_of(array.element);
+}
+
+int Batch::dim_along(int axis) const {
+  const int dim = static_cast<int>(std::find(axes, axes + rank, axis) - axes);
+  return dim < rank ? dim : -1;
+}
+
+void Batch::locate(const Index *strides, Index first, Index points, Index *sums) const {
+  if (rank == 0)
+    return static_cast<void>(std::fill_n(sums, points, 0));
+  Index point[max_rank], sum = 0, rest = first;
+  for (int dim = rank - 1; dim >= 0; rest /= box[dim--].size()) {
+    point[dim] = rest % box[dim].size();
+    sum += (box[dim].begin + point[dim]) * strides[dim];
+  }
+  const int last = rank - 1;
+  const Index real = std::min(points, count() - first), step = strides[last];
+  for (Index done = 0; done < real;) {
+    const Index run = std::min(real - done, box[last].size() - point[last]);
+    for (Index i = 0; i < run; ++i)
+      sums[done + i] = sum + i * step;
+    done += run;
+    sum -= std::exchange(point[last], 0) * step;
+    for (int dim = last - 1; dim >= 0; --dim) {
+      sum += strides[dim];
+      if (++point[dim] < box[dim].size())
+        break;
+      sum -= std::exchange(point[dim], 0) * strides[dim];
+    }
+  }
+  std::fill(sums + real, sums + points, sums[real - 1]);
+}
+
+void Batch::locate(const Array &array, Index first, Index points, Index *offsets) const {
+  Index strides[max_rank];
+  for (int dim = 0; dim < rank; ++dim)
+    strides[dim] = stride_along(array, axes[dim]);
+  locate(strides, first, points, offsets);
+}
+
+void gather(const Tile &tile, const Cells &cells, const Lines &lines, Index count) {
+  Copy<Action::gather>{tile, cells, lines, count, 1}();
+}
+
+void accumulate(const Tile &tile, const Cells &cells, const Lines &lines, Index count,
+                double sign) {
+  Copy<Action::accumulate>{tile, cells, lines, count, sign}();
+}
+
+void scatter(const Tile &tile, const Cells &cells, const Lines &lines, Index count) {
+  Copy<Action::scatter>{tile, cells, lines, count, 1}();
+}
+
+} // namespace fusion::solve::banded
