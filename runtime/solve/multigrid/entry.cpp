@@ -189,7 +189,7 @@ Window Multigrid::window(const View &view, const Point &point) const {
 }
 
 Equations Multigrid::equations_at(const Point &point, const std::map<int, View> &inputs) const {
-  Equations equations = {arrangement->frame, {}, {}};
+  Equations equations = {arrangement->frame, unknown().name, {}, {}};
   for (const Term &term : unknown().terms) {
     Equations::Term own = {centre, 1, window(inputs.at(term.coefficient), point)};
     for (int axis = 0; axis < 3; ++axis)

@@ -53,6 +53,7 @@ struct Equations {
   void read(double *line, Offset o, Index i, Index j) const;
 
   const Frame &frame;
+  std::string_view name; ///< Of the unknown.
   std::vector<Term> terms;
   std::optional<Window> mask;
 };

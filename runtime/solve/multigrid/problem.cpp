@@ -7,6 +7,7 @@
 #include <cfloat>
 #include <cmath>
 #include <cstring>
+#include <fmt/format.h>
 #include <utility>
 
 namespace fusion::solve::multigrid {
@@ -160,7 +161,7 @@ void Problem::assemble(const Equations &equations, Pattern pattern) {
   if (!std::isfinite(totals[magnitudes]))
     throw Failure{Failure::not_finite, "a coefficient is not finite"};
   if (totals[holes] > 0)
-    throw Failure{Failure::misfit, "some row has no term at its own point"};
+    throw Failure{Failure::misfit, fmt::format("the coefficient of '{}' at its own point is zero in some row", equations.name)};
   size = totals[magnitudes];
 }
 

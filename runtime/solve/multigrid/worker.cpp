@@ -15,9 +15,11 @@ constexpr double stalled_rate = 0.5;
 /// A residual of this many right sides is taken for divergence.
 constexpr double runaway = 1e8;
 
-/// A cycle is given up once it has had a trial, if its recent progress would take more iterations
-/// than are left or, for the first, than cost about as much as making the next.
-constexpr Index trial = 12, recent = 8;
+/// A cycle is given up once it has had a trial of so many iterations, if its progress in the later
+/// part of that would take more than are left. Conjugate gradients on a hard problem are slow to
+/// start, so the second has a long trial.
+constexpr Index first_trial = 12, second_trial = 45;
+/// The first also gives way if it would take so many, which cost about as much as making the next.
 constexpr double patience = 30;
 
 } // namespace
@@ -47,7 +49,9 @@ Outcome Worker::solve(Problem &given, const Window &unknown, const Window &right
 
 bool Worker::iterate_with(const Inverse &inverse) {
   iterate.measure(inverse.cycle);
-  if (!(iterate.norm <= iterate.full_norm)) {
+  // Conjugate gradients may have raised the residual, but have lowered the error.
+  const bool has_improved = attempt > 0 && problem->op().symmetric && settings->krylov != Krylov::none;
+  if (!(iterate.norm <= (has_improved ? runaway : 1) * iterate.full_norm)) {
     iterate.clear();
     iterate.measure(inverse.cycle);
   }
@@ -110,6 +114,7 @@ bool Worker::goes_on() const {
 }
 
 bool Worker::is_hopeless() const {
+  const Index trial = attempt == 0 ? first_trial : second_trial, recent = 2 * trial / 3;
   if (std::ssize(best) <= trial || attempt + 1 == problem->inverses.count())
     return false;
   const double gained = std::log(best.end()[-1 - recent] / best.back()) / recent;
