@@ -114,14 +114,16 @@ TEST(Multigrid, TakesScaledRowsOfEitherSign) {
   const std::vector square = {nodes(41), nodes(44, neumann)};
   EXPECT_LE(iterations({.sides = square, .scale = uniform(-1e150)}), 8);
   EXPECT_LE(iterations({.sides = square, .scale = ball_of(-1e3)}), 10);
-  EXPECT_LE(iterations({.sides = square, .conductivity = ball_of(1e2), .scale = ball_of(1e-2)}), 14);
+  EXPECT_LE(iterations({.sides = square, .conductivity = ball_of(1e2), .scale = ball_of(1e-2)}),
+            14);
 }
 
 TEST(Multigrid, TakesFlows) {
   const std::vector square = {nodes(60), nodes(57)};
   EXPECT_LE(iterations({.sides = square, .flow = {uniform(20), uniform(-10)}}), 10);
   EXPECT_LE(iterations({.sides = square, .flow = {uniform(1e4), uniform(-6e3)}}), 18);
-  EXPECT_LE(iterations({.sides = square, .flow = {uniform(250), uniform(60)}, .centred = true}), 30);
+  EXPECT_LE(iterations({.sides = square, .flow = {uniform(250), uniform(60)}, .centred = true}),
+            30);
 }
 
 TEST(Multigrid, SolvesSingularSystems) {

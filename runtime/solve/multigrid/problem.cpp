@@ -161,7 +161,9 @@ void Problem::assemble(const Equations &equations, Pattern pattern) {
   if (!std::isfinite(totals[magnitudes]))
     throw Failure{Failure::not_finite, "a coefficient is not finite"};
   if (totals[holes] > 0)
-    throw Failure{Failure::misfit, fmt::format("the coefficient of '{}' at its own point is zero in some row", equations.name)};
+    throw Failure{Failure::misfit,
+                  fmt::format("the coefficient of '{}' at its own point is zero in some row",
+                              equations.name)};
   size = totals[magnitudes];
 }
 

@@ -50,7 +50,8 @@ Outcome Worker::solve(Problem &given, const Window &unknown, const Window &right
 bool Worker::iterate_with(const Inverse &inverse) {
   iterate.measure(inverse.cycle);
   // Conjugate gradients may have raised the residual, but have lowered the error.
-  const bool has_improved = attempt > 0 && problem->op().symmetric && settings->krylov != Krylov::none;
+  const bool has_improved =
+      attempt > 0 && problem->op().symmetric && settings->krylov != Krylov::none;
   if (!(iterate.norm <= (has_improved ? runaway : 1) * iterate.full_norm)) {
     iterate.clear();
     iterate.measure(inverse.cycle);
