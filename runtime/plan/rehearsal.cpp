@@ -78,6 +78,8 @@ bool Rehearsal::doubts(std::span<const int> axes) const {
   });
 }
 
+bool Rehearsal::saw_all() const { return calls <= most_calls && (!steered || skipped.empty()); }
+
 bool Rehearsal::makes_up(Array &result) {
   if (result.rank > 0 || skipped.empty())
     return false;

@@ -51,6 +51,8 @@ public:
   bool makes_up(Array &result);
   /// Whether a failed check would also fail in a run.
   bool believes_checks() const { return !blind; }
+  /// Whether it went every way that a run would.
+  bool saw_all() const;
   /// Keeps small arrays up to date in the time loop, even if they steer nothing.
   void keep_computing() { computes_steps = true; }
 

@@ -119,18 +119,24 @@ private:
 /// Solves nothing.
 class SolverStandIn final : public Solver {
 public:
-  SolverStandIn(Rehearsal &rehearsal, solve::System &system)
-      : rehearsal(rehearsal), system(system), site(system.site) {}
+  SolverStandIn(Rehearsal &rehearsal, solve::Equation &real) : rehearsal(rehearsal), real(real) {}
 
-  void set_operator(Items<const Array *> inputs, const MethodArguments &) override {
-    std::vector<int> &axes = system.input_axes.emplace();
+  /// None for a solve that a run is known not to reach.
+  Index bytes(Domain &domain, int rank) const {
+    return is_set_up || !rehearsal.saw_all() ? real.forecast_bytes(domain, rank, inputs) : 0;
+  }
+
+  void set_operator(Items<const Array *> given, const MethodArguments &) override {
+    inputs = given;
+    is_set_up = true;
+    std::vector<int> &axes = real.system.input_axes.emplace();
     for (const Array *input : inputs)
-      for (const Dim &dim : std::span(input->dims, input->rank))
-        axes.push_back(dim.axis);
+      std::ranges::copy(axes_of(*input), std::back_inserter(axes));
   }
 
   void solve(Items<Array *> unknowns, Items<const Array *>) override {
-    rehearsal.leave_out(fmt::format("what the solve at line {} sends is not counted", site.line));
+    rehearsal.leave_out(
+        fmt::format("what the solve at line {} sends is not counted", real.system.site.line));
     for (Array *unknown : unknowns) {
       rehearsal.use(unknown->layout);
       rehearsal.skip(axes_of(*unknown));
@@ -140,8 +146,9 @@ public:
 
 private:
   Rehearsal &rehearsal;
-  solve::System &system;
-  Site site;
+  solve::Equation &real;
+  std::vector<const Array *> inputs;
+  bool is_set_up = false;
 };
 
 } // namespace
@@ -203,8 +210,9 @@ Transform &Understudy::stand_in(spectral::Problem problem, Text label, int threa
 }
 
 Solver &Understudy::stand_in(solve::Equation &real) {
-  memory.add_buffer([&real](Domain &domain, int) { return real.forecast_bytes(domain); });
-  return hire<SolverStandIn>(real.system);
+  SolverStandIn &solver = hire<SolverStandIn>(real);
+  memory.add_buffer([&solver](Domain &domain, int rank) { return solver.bytes(domain, rank); });
+  return solver;
 }
 
 Index Understudy::transform_bytes() const {

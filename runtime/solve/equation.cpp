@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/run.h"
 #include "core/text.h"
+#include "plan/counts.h"
 #include "solve/residual.h"
 
 #include <fmt/format.h>
@@ -56,15 +57,12 @@ Equation::Equation(Run &run, const SystemShape &shape, const Choice *given, Site
 
 bool Equation::uses_petsc() const { return &entry_of(methods[0]) == &petsc_entry; }
 
-Index Equation::forecast_bytes(Domain &domain) const {
-  Index bytes = entry_of(methods[0]).forecast_bytes(system, domain, methods[0]);
-  if (methods.size() == 1 || !is_iterative(methods[0]))
-    return bytes;
-  // The copies of the inputs, whose axes are not known yet.
-  for (const Unknown &unknown : system.unknowns) {
-    const Array share = System::share_of(domain, unknown, 0);
-    bytes += std::ssize(unknown.terms) * volume(share.rank, share.owned) * bytes_of(share.element);
-  }
+Index Equation::forecast_bytes(Domain &domain, int rank,
+                               std::span<const Array *const> inputs) const {
+  Index bytes = entry_of(method()).forecast_bytes(system, domain, method());
+  if (may_give_way_later())
+    for (const Array *input : inputs)
+      bytes += span_of(share_of(domain, *input, rank)) * bytes_of(input->element);
   return bytes;
 }
 
@@ -129,7 +127,7 @@ void Equation::set_up(std::span<const Array *const> inputs) {
     }
   }
   // A failure waits for `solve`, which may never come, and which can measure the residual.
-  if (has_failed || (has_next() && is_iterative(method())))
+  if (has_failed || may_give_way_later())
     keep(inputs);
 }
 

@@ -23,7 +23,7 @@ public:
   /// Whether its first method does.
   bool uses_petsc() const;
   /// About how much memory a rank of `domain` needs for the first method.
-  Index forecast_bytes(Domain &domain) const;
+  Index forecast_bytes(Domain &domain, int rank, std::span<const Array *const> inputs) const;
   /// Collective.
   Report::Solve summarise() const;
 
@@ -37,6 +37,8 @@ private:
 
   Method method() const { return methods[current]; }
   bool has_next() const { return current + 1 < methods.size(); }
+  /// An iteration fails when the inputs have gone, so the next method needs copies of them.
+  bool may_give_way_later() const { return has_next() && is_iterative(method()); }
   void read_arguments(const MethodArguments &given);
   /// Sets up the present method, or else the first after it that does not fail.
   void set_up(std::span<const Array *const> inputs);
