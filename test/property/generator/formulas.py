@@ -67,7 +67,7 @@ def bracket(entries):
     return f"[{listed(entries)}]" if entries else ""
 
 
-def _shift_sizes(scope, axis):
+def shift_sizes(scope, axis):
     """Weights of shifts in half steps: mostly short, and sometimes past a neighbouring rank."""
     weights = {0: 8, 1: 6, 2: 4, 3: 0.7, 4: 0.7}
     if "wide" in scope.features:
@@ -80,7 +80,7 @@ def _whole_axis(source, axis):
     return source.site[axis].covers(axis.points(source.site[axis].half))
 
 
-def _index(scope, axis, half, site, picked):
+def index_along(scope, axis, half, site, picked):
     """An index in range along `axis`. Past an end, no picked axis may come back through it."""
     count = axis.count(half)
     own = {a: reach for a, reach in site.items() if reach.inside or a not in picked}
@@ -94,10 +94,10 @@ def _index(scope, axis, half, site, picked):
     return value if axis.wraps else f"{value} % {count}"
 
 
-def _read(scope, source, site):
+def read_of(scope, source, site):
     shifts, absent = [], []
     for axis, has in source.site.items():
-        sizes = _shift_sizes(scope, axis) if axis in site else {}
+        sizes = shift_sizes(scope, axis) if axis in site else {}
         fitting = {
             n: weight for n, weight in sizes.items() if has.covers(axis.moved(site[axis], n))
         }
@@ -115,7 +115,9 @@ def _read(scope, source, site):
         return f"{scope.one_of(*names[source.type])}({text}, {listed(absent)})"
     if "picks" not in scope.features:
         return None
-    indices = {axis: _index(scope, axis, source.site[axis].half, site, absent) for axis in absent}
+    indices = {
+        axis: index_along(scope, axis, source.site[axis].half, site, absent) for axis in absent
+    }
     return text + bracket([f"{axis}: {index}" for axis, index in indices.items()])
 
 
@@ -128,7 +130,7 @@ def read(scope, type, site, depth):
         if source.type <= type
     }
     for _ in range(3 if weights else 0):
-        if text := _read(scope, scope.weighted(weights), site):
+        if text := read_of(scope, scope.weighted(weights), site):
             return text
     return None
 
@@ -291,7 +293,7 @@ def masked_fault(scope, type, site, depth):
 @formula_form(Type, 4)
 def shift(scope, type, site, depth):
     axes = scope.some(site) if site else []
-    sizes = {axis: n for axis in axes if (n := scope.weighted(_shift_sizes(scope, axis)))}
+    sizes = {axis: n for axis in axes if (n := scope.weighted(shift_sizes(scope, axis)))}
     if not sizes:
         return None
     moved = site | {axis: axis.moved(site[axis], n) for axis, n in sizes.items()}
@@ -353,4 +355,6 @@ def running_sum(scope, type, site, depth):
 def pick(scope, type, site, depth):
     axes = scope.some(scope.axes)
     operand = formula(scope, type, site | {axis: axis.points() for axis in axes}, depth)
-    return f"({operand})" + bracket([f"{a}: {_index(scope, a, False, site, axes)}" for a in axes])
+    return f"({operand})" + bracket(
+        [f"{a}: {index_along(scope, a, False, site, axes)}" for a in axes]
+    )

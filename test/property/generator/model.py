@@ -129,6 +129,7 @@ class Filter(NamedTuple):
     name: str
     axes: tuple[Axis, ...]  # Those that it transforms.
     site: Site  # Where its multiplier has values, along other axes.
+    reads_fields: bool
 
 
 @dataclass(frozen=True)

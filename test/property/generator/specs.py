@@ -8,6 +8,7 @@ from hypothesis import strategies
 
 from harness import EXCHANGES
 
+from . import solves  # noqa: F401 (it registers its forms)
 from .formulas import bracket, formula
 from .inputs import INPUT_FILE
 from .model import Axis, Field, Pipeline, Reach, Scope, Source, Type, listed
@@ -22,10 +23,11 @@ FEATURES = {
     **{"functions": 0.4, "noise": 0.3, "faults": 0.2, "complex": 0.3, "ints": 0.3},
     **{"picks": 0.4, "gathers": 0.3, "reductions": 0.45, "scans": 0.15, "odd_axes": 0.35},
     **{"control": 0.35, "time": 0.35, "pipelines": 0.2, "definitions": 0.3, "tables": 0.2},
-    **{"transforms": 0.4},
+    **{"transforms": 0.4, "solves": 0.3, "interpolation": 0.15},
 }
 AXIS_NAMES = "xyzvwrsq"
 MOST_POINTS = 5000
+MOST_SOLVED_POINTS = 500  # The interpreter may have a dense matrix to factor.
 
 
 class Run(NamedTuple):
@@ -100,7 +102,7 @@ def _spectrum_axes(scope):
 
 def _sizes(scope, tiny):
     """Uneven sizes. One axis is often long enough for whole vectors and a remainder."""
-    sizes, room = {}, MOST_POINTS
+    sizes, room = {}, MOST_SOLVED_POINTS if "solves" in scope.features else MOST_POINTS
     axes = _physical_axes(scope)
     long = scope.one_of(*axes, axes[-1], None)
     for axis in sorted(axes, key=lambda axis: axis != long):

@@ -38,7 +38,7 @@ def _target(scope):
     return scope.weighted(weights)
 
 
-def _where(scope, field):
+def where_clause(scope, field, spell_mask=str):
     """A `where` clause or none, and the points at which the right side must then have values."""
     site, terms = dict(field.writable), []
     if site and "guards" in scope.features and scope.chance(0.35):
@@ -48,7 +48,7 @@ def _where(scope, field):
             half, low, high = field.points[axis].widened(-2 * width)
             site[axis] = Reach(half, max(low, site[axis].low), max(high, site[axis].high))
     if "masks" in scope.features and scope.chance(0.35):
-        terms.append(formula(scope, BOOL, site, scope.one_of(0, 1, 2)))
+        terms.append(spell_mask(formula(scope, BOOL, site, scope.one_of(0, 1, 2))))
     scope.random.shuffle(terms)
     return (f" where {' and '.join(terms)}" if terms else ""), site
 
@@ -61,7 +61,7 @@ def value_for(scope, type, site):
 @statement_form(16)
 def assignment(scope, depth):
     field = _target(scope)
-    where, site = _where(scope, field)
+    where, site = where_clause(scope, field)
     value = value_for(scope, field.type, site)
     operator = scope.weighted({"=": 5, "+=": 4, "-=": 2, "*=": field.type != INT})
     if operator == "*=":
@@ -159,7 +159,7 @@ def evolve(scope, depth):
     inner, lines = scope.but(targets=others, evolving=True), []
     for field in primed:
         more, inner = statements(inner, scope.one_of(0, 0, 1) if others else 0, depth - 1)
-        where, site = _where(inner, field)
+        where, site = where_clause(inner, field)
         lines += [*more, f"{field.text}' = {value_for(inner, field.type, site)}{where}"]
     method = scope.one_of("euler", "midpoint", "ssprk3", "rk4")
     size = scope.one_of(scope.number(0.1, 0.5), *(s for s in scope.scalars if s == "dt"))

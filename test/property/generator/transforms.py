@@ -1,4 +1,4 @@
-"""Random filters and Fourier transforms."""
+"""Random filters, Fourier transforms and interpolations."""
 
 from .formulas import formula, formula_form
 from .model import Filter, Type, inner_axes, listed
@@ -31,7 +31,8 @@ def define_filter(scope):
     if len(factors) > 1:
         factors.insert(0, "1")
     name, heading = scope.fresh("filter"), listed(f"m{axis}: {axis}" for axis in axes)
-    return Filter(name, tuple(axes), site), f"filter {name}({heading}) = {'*'.join(factors)}"
+    line = f"filter {name}({heading}) = {'*'.join(factors)}"
+    return Filter(name, tuple(axes), site, bool(inner.sources)), line
 
 
 def _between_walls(site):
@@ -58,15 +59,19 @@ def _spectrum(scope, site, modes, depth):
     return f"fft({formula(scope, type, _replaced(site, modes, bases), depth)}, {listed(modes)})"
 
 
-@formula_form([REAL, COMPLEX], 36, "transforms")
-def filtered(scope, type, site, depth):
-    fitting = [
+def fitting_filters(scope, site):
+    return [
         filter
         for filter in scope.filters
-        if all(axis in site for axis in filter.axes)
+        if _between_walls(site)
+        and all(axis in site for axis in filter.axes)
         and all(axis in site and has.covers(site[axis]) for axis, has in filter.site.items())
     ]
-    if not (fitting and _between_walls(site)):
+
+
+@formula_form([REAL, COMPLEX], 36, "transforms")
+def filtered(scope, type, site, depth):
+    if not (fitting := fitting_filters(scope, site)):
         return None
     return f"{scope.one_of(*fitting).name}({formula(scope, type, site, depth)})"
 
@@ -96,3 +101,19 @@ def inverse(scope, type, site, depth):
         operand = f"(0.6 + 0.3i)*{formula(scope, COMPLEX, own, depth)}/({sizes})"
     text = f"ifft({operand}, {listed(modes)})"
     return text if type == COMPLEX or any(axis.halved for axis in modes) else f"real({text})"
+
+
+@formula_form([REAL, COMPLEX], 5, "interpolation")
+def interpolation(scope, type, site, depth):
+    """An axis of nodes may have only two, which is enough for a straight line."""
+    axes = [axis for axis in scope.axes if axis.wraps or axis.kind == "nodes"]
+    if not (axes and _between_walls(site)):
+        return None
+    axes = scope.some(axes, 3)
+    own = site | {axis: axis.points(axis.wraps and scope.chance(0.2)) for axis in axes}
+    arguments = [formula(scope, type, own, depth)]
+    arguments += [f"{axis}: 3*sin({formula(scope, REAL, site, 1)})" for axis in axes]
+    kinds = ["spline(1)", "lagrange(1)"]
+    if all(axis.wraps for axis in axes):
+        kinds += ["spline(3)", "spline(3)", "spline(5)", "lagrange(3)", "lagrange(7)"]
+    return f"interp({listed(arguments)}, using: {scope.one_of(*kinds)})"
