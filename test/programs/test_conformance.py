@@ -21,7 +21,7 @@ from harness import (
 )
 
 CASES = TESTS / "conformance"
-NOT_LOWERED = [spec for k in ("interp", "solve", "linked") for spec in CASES.glob(f"{k}/*")]
+NOT_LOWERED = list(CASES.glob("linked/*"))
 
 PLAIN = [(1, 1, {}), (3, 1, {}), (4, 1, {})]
 THREADED = [(1, 2, TINY_TILES), (3, 2, TINY_TILES)]
@@ -33,6 +33,7 @@ TRANSFORM_BUILDS = {
     "-O0": [(3, 1, {})],
     "--debug": [(4, 2, TINY_TILES)],
 }
+SOLVE_BUILDS = {"optimised": [*PLAIN, (2, 2, SMALL_MACHINE)], "--debug": [(4, 2, TINY_TILES)]}
 
 
 def each(specs):
@@ -61,6 +62,12 @@ def test_matches_the_interpreter(spec, build, tmp_path):
 @each(CASES.glob("transform/*.fus"))
 def test_transforms_match_the_interpreter(spec, build, tmp_path):
     check_runs(spec, build, TRANSFORM_BUILDS[build], tmp_path)
+
+
+@pytest.mark.parametrize("build", SOLVE_BUILDS)
+@each([*CASES.glob("solve/*.fus"), *CASES.glob("interp/*.fus")])
+def test_solves_and_interpolants_match_the_interpreter(spec, build, tmp_path):
+    check_runs(spec, build, SOLVE_BUILDS[build], tmp_path)
 
 
 @each(CASES.glob("rejected/*.fus"))
