@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <mutex>
 
 namespace fusion::solve::multigrid {
 namespace {
 
-constexpr Index cache_line = 64, smallest_block = 256 << 10;
+constexpr Index cache_line = 64, smallest_block = 256 << 10, huge_page = 2 << 20;
+/// Unless one request needs more.
+constexpr Index largest_block = 16 << 20;
 
 /// Arenas share the run's `Memory`.
-std::mutex taking;
+std::mutex reserving;
 
 } // namespace
 
@@ -21,7 +22,10 @@ std::byte *Arena::take(Index bytes, bool zeroed) {
   auto block =
       std::ranges::find_if(blocks, [&](const Block &b) { return b.used + bytes <= b.bytes; });
   if (block == blocks.end()) {
-    const Index size = std::max({bytes, total / 2, smallest_block});
+    Index size = std::max({bytes, std::min(total, largest_block), smallest_block});
+    if (size > huge_page / 4)
+      size = (size + huge_page - 1) & -huge_page;
+    const std::lock_guard alone(reserving);
     block = blocks.insert(block, {memory.reserve_alone(size), size, 0, 0});
     total += size;
   }
@@ -34,10 +38,18 @@ std::byte *Arena::take(Index bytes, bool zeroed) {
   return start;
 }
 
-void Arena::reset() {
-  for (Block &block : blocks) {
+Arena::Mark Arena::mark() const {
+  Mark used;
+  for (const Block &block : blocks)
+    used.push_back(block.used);
+  return used;
+}
+
+void Arena::reset(const Mark &since) {
+  for (std::size_t number = 0; number < blocks.size(); ++number) {
+    Block &block = blocks[number];
     block.soiled = std::max(block.soiled, block.used);
-    block.used = 0;
+    block.used = number < since.size() ? since[number] : 0;
   }
 }
 

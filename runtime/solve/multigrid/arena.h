@@ -3,6 +3,8 @@
 
 #include "core/memory.h"
 
+#include <mutex>
+
 namespace fusion::solve::multigrid {
 
 /// Hands out parts of a few large blocks, and asks the run for more only when they are used up.
@@ -12,8 +14,13 @@ public:
 
   /// Aligned to a cache line. Any thread may call it.
   std::byte *take(Index bytes, bool zeroed);
-  /// All that was taken may be handed out again.
-  void reset();
+
+  /// How much of each block has been taken.
+  using Mark = std::vector<Index>;
+  Mark mark() const;
+  /// All that was taken since a mark, or at all, may be handed out again. For both, no other thread
+  /// may be taking.
+  void reset(const Mark &since = {});
 
 private:
   struct Block {
@@ -23,6 +30,7 @@ private:
   };
 
   Memory &memory;
+  std::mutex taking;
   std::vector<Block> blocks;
   Index total = 0;
 };

@@ -2,11 +2,12 @@
 #include "comm/packing.h"
 #include "core/run.h"
 #include "solve/gauges.h"
+#include "solve/multigrid/crew.h"
 #include "solve/multigrid/ferry.h"
 #include "solve/multigrid/worker.h"
 #include "solve/points.h"
 
-#include <atomic>
+#include <deque>
 #include <fmt/format.h>
 #include <map>
 #include <numeric>
@@ -32,22 +33,12 @@ std::optional<std::string> misfit_of(const System &system) {
   return std::nullopt;
 }
 
-/// Throws on every rank the failure of the first that has one.
-void agree(Communicator &ranks, const std::optional<Failure> &own) {
-  const auto first = static_cast<int>(-ranks.most(-(own ? ranks.rank() : ranks.size())));
-  if (first == ranks.size())
-    return;
-  Failure failure = own.value_or(Failure{});
-  ranks.broadcast(&failure.kind, sizeof failure.kind, first);
-  ranks.broadcast(&failure.residual, sizeof failure.residual, first);
-  ranks.broadcast(failure.reason, first);
-  throw std::move(failure);
-}
-
 class Multigrid final : public Backend {
 public:
-  explicit Multigrid(const System &system)
-      : system(system), lasting(system.run.memory), hierarchies(system.run.memory) {}
+  explicit Multigrid(const System &system) : system(system), cargo(system.run.memory) {
+    for (int thread = 0; thread < omp_get_max_threads(); ++thread)
+      hands.emplace_back(system.run.memory);
+  }
 
   bool pins() const override { return false; }
   void set_up(const Operator &op, const Settings &settings) override;
@@ -65,25 +56,34 @@ private:
     Outcome outcome;
   };
 
+  /// What a thread has to itself.
+  struct Hand {
+    explicit Hand(Memory &memory) : kept(memory), spare(memory) {}
+
+    Arena kept;
+    Arena spare; ///< First for what a set-up discards, and then for the worker.
+    std::optional<Worker> worker;
+  };
+
   const Unknown &unknown() const { return system.unknowns[0]; }
   void arrange(Dims coupled);
   /// The dimensions of the batch along which the operator may change.
   Dims varying_dims(const Operator &op) const;
   void plan_tasks(Dims varying);
-  /// Collective. `action` is given each task, and the number of its thread.
-  void for_each_task(const std::function<void(Task &, int)> &action);
+  void for_each_task(bool helping, const std::function<void(Task &, Hand &)> &action);
 
   Window window(const View &view, const Point &point) const;
   Equations equations_at(const Point &point, const std::map<int, View> &inputs) const;
   Ferry &ferry(int key, const Array &model);
+  std::map<int, View> fetch_inputs(const Operator &op);
 
   const System &system;
   Settings settings;
-  Arena lasting, hierarchies;
+  Arena cargo;
   std::optional<Arrangement> arrangement;
   std::unique_ptr<Communicator> team;
   std::map<int, Ferry> ferries; ///< By input, after those of the unknown and the right side.
-  std::vector<std::optional<Worker>> workers;
+  std::deque<Hand> hands;
   std::deque<Task> tasks;
   bool is_threaded_by_task = false;
 };
@@ -92,8 +92,8 @@ constexpr int unknown_ferry = -2, right_side_ferry = -3;
 
 void Multigrid::arrange(Dims coupled) {
   ferries.clear();
-  workers = std::vector<std::optional<Worker>>(omp_get_max_threads());
-  lasting.reset();
+  tasks.clear();
+  cargo.reset();
   arrangement.emplace(system, system.domain(), coupled);
   Communicator &ranks = system.ranks();
   team.reset();
@@ -117,7 +117,7 @@ Dims Multigrid::varying_dims(const Operator &op) const {
 void Multigrid::plan_tasks(Dims varying) {
   const int rank = unknown().rank();
   const Box batch = arrangement->batch_of(system.ranks().rank());
-  const Index systems = volume(rank, batch), threads = std::ssize(workers);
+  const Index systems = volume(rank, batch), threads = std::ssize(hands);
   if (systems == 0)
     return;
   is_threaded_by_task = !team && systems > 1 && threads > 1 &&
@@ -143,39 +143,10 @@ void Multigrid::plan_tasks(Dims varying) {
   });
 }
 
-void Multigrid::for_each_task(const std::function<void(Task &, int)> &action) {
-  const Index count = std::ssize(tasks);
-  std::atomic<Index> first_failed = count;
-  std::exception_ptr thrown;
-  const auto run = [&](Index number, int thread) {
-    try {
-      if (number < first_failed)
-        action(tasks[number], thread);
-    } catch (...) {
-#pragma omp critical(multigrid_thrown)
-      if (number < first_failed) {
-        first_failed = number;
-        thrown = std::current_exception();
-      }
-    }
-  };
-  if (is_threaded_by_task) {
-    // Neighbouring systems may share cache lines, so threads take runs of them.
-#pragma omp parallel for schedule(guided) num_threads(workers.size())
-    for (Index number = 0; number < count; ++number)
-      run(number, omp_get_thread_num());
-  } else {
-    for (Index number = 0; number < count; ++number)
-      run(number, 0);
-  }
-  std::optional<Failure> failure;
-  try {
-    if (thrown)
-      std::rethrow_exception(thrown);
-  } catch (const Failure &own) {
-    failure = own;
-  }
-  agree(system.ranks(), failure);
+void Multigrid::for_each_task(bool helping, const std::function<void(Task &, Hand &)> &action) {
+  const int threads = is_threaded_by_task ? static_cast<int>(hands.size()) : 1;
+  run_tasks(system.ranks(), std::ssize(tasks), threads, helping,
+            [&](Index task, int thread) { action(tasks[task], hands[thread]); });
 }
 
 Window Multigrid::window(const View &view, const Point &point) const {
@@ -210,22 +181,10 @@ Equations Multigrid::equations_at(const Point &point, const std::map<int, View> 
 }
 
 Ferry &Multigrid::ferry(int key, const Array &model) {
-  return ferries.try_emplace(key, system, *arrangement, lasting, model).first->second;
+  return ferries.try_emplace(key, system, *arrangement, cargo, model).first->second;
 }
 
-void Multigrid::set_up(const Operator &op, const Settings &given) {
-  if (const std::optional<std::string> reason = misfit_of(system))
-    throw Failure{Failure::misfit, *reason};
-  settings = given;
-  tasks.clear();
-  hierarchies.reset();
-  // Each singular system needs a constant of its own, even if only the weights set it apart.
-  Dims coupled = coupled_dims(system);
-  for (int dim = 0; dim < unknown().rank() && op.gauges; ++dim)
-    coupled[dim] = coupled[dim] && !op.gauges->is_batch(dim);
-  if (!arrangement || arrangement->coupled != coupled)
-    arrange(coupled);
-
+std::map<int, View> Multigrid::fetch_inputs(const Operator &op) {
   std::map<int, View> inputs;
   const auto fetch = [&](int input) {
     if (input != no_input && !inputs.contains(input))
@@ -238,17 +197,39 @@ void Multigrid::set_up(const Operator &op, const Settings &given) {
                     fmt::format("the term {} has a complex coefficient", term.name)};
     fetch(term.coefficient);
   }
-  plan_tasks(varying_dims(op));
+  return inputs;
+}
+
+void Multigrid::set_up(const Operator &op, const Settings &given) {
+  if (const std::optional<std::string> reason = misfit_of(system))
+    throw Failure{Failure::misfit, *reason};
+  settings = given;
+  for (Hand &hand : hands) {
+    hand.worker.reset();
+    hand.kept.reset();
+  }
+  // Each singular system needs a constant of its own, even if only the weights set it apart.
+  Dims coupled = coupled_dims(system);
+  for (int dim = 0; dim < unknown().rank() && op.gauges; ++dim)
+    coupled[dim] = coupled[dim] && !op.gauges->is_batch(dim);
+  if (!arrangement || arrangement->coupled != coupled) {
+    arrange(coupled);
+    plan_tasks(varying_dims(op));
+  }
+
+  const std::map<int, View> inputs = fetch_inputs(op);
   const Box inside = system.inside_walls(unknown());
   Index systems = 1;
   for (int dim = 0; dim < unknown().rank(); ++dim)
     systems *= coupled[dim] ? 1 : inside[dim].size();
-  for_each_task([&](Task &task, int) {
+  // Each thread sets up the same tasks every time, so that its memory need not grow.
+  for_each_task(false, [&](Task &task, Hand &hand) {
     Point point;
     for (int dim = 0; dim < unknown().rank(); ++dim)
       point[dim] = task.systems[dim].begin;
     const bool singular = op.gauges && op.gauges->is_free(op.gauges->system_of(point.data()));
-    task.problem.emplace(hierarchies, equations_at(point, inputs), singular, systems);
+    hand.spare.reset();
+    task.problem.emplace(hand.kept, hand.spare, equations_at(point, inputs), singular, systems);
   });
 }
 
@@ -261,10 +242,11 @@ Outcome Multigrid::solve(std::span<Array *const> unknowns,
     outcome = {std::max(outcome.iterations, other.iterations),
                std::max(outcome.residual, other.residual)};
   };
-  for_each_task([&](Task &task, int thread) {
-    std::optional<Worker> &worker = workers[thread];
-    if (!worker)
-      worker.emplace(lasting, arrangement->frame.mesh);
+  for_each_task(true, [&](Task &task, Hand &hand) {
+    if (!hand.worker) {
+      hand.spare.reset();
+      hand.worker.emplace(hand.spare, arrangement->frame.mesh);
+    }
     task.outcome = {0, 0};
     Point point;
     all_points(unknown().rank(), task.systems, task.numbers, point.data(), [&] {
@@ -273,7 +255,7 @@ Outcome Multigrid::solve(std::span<Array *const> unknowns,
         Window own_x = window(x, point), own_b = window(b, point);
         own_x.origin += part;
         own_b.origin += part;
-        worsen(task.outcome, worker->solve(*task.problem, own_x, own_b, settings));
+        worsen(task.outcome, hand.worker->solve(*task.problem, own_x, own_b, settings));
       }
       return true;
     });

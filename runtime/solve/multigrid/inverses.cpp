@@ -9,15 +9,19 @@ void Inverses::start(const Stencil<double> &given, const Design &ample) {
   design.emplace(ample);
   flows = has_strong_flow(given);
   by_points = !flows;
+  const Arena::Mark before = ample.arena.mark();
   cycles[0] = make(0);
   if (!cycles[0]) {
+    ample.arena.reset(before);
     by_points = false;
     cycles[0] = make(0);
   }
 }
 
 std::unique_ptr<Cycle> Inverses::make(int number) {
-  Design own = *design;
+  // The spare memory has another use by the time of a solve.
+  Design own = {design->arena, number == 0 ? design->spare : design->arena, design->budget,
+                design->singular, design->factor};
   if (number == 0)
     own.budget = Budget::slight(op->mesh);
   if (smooths_points(number))

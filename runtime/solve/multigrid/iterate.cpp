@@ -25,9 +25,7 @@ Iterate::Iterate(Arena &arena, const Mesh &mesh)
 
 bool Iterate::load(Problem &given, const Window &unknown, const Window &right_side) {
   problem = &given;
-  for (int parity = 0; parity < 2; ++parity)
-    products[parity] = problem->op().products(parity, any_offset);
-  measuring[0].streams = {{&problem->op().rows}, {&b}, {&x}};
+  measuring[0].streams = {Stream{&problem->op().rows}, {&b}, {&x}};
   tally.start(mesh, 2);
   for_each_slice(mesh, [&](Index i) {
     problem->load(b, right_side, i);
@@ -90,7 +88,7 @@ void Iterate::find_residual(Index i) {
     if (is_zero)
       std::copy_n(b(i, j) + at, count, values);
     else
-      problem->op().apply(values, b(i, j) + at, -1, products[parity], x, i, j, parity);
+      problem->apply(values, b(i, j) + at, -1, x, i, j, parity);
     shift(values, constant, unit, count);
     tally[i][squares] += dot(values, values, count);
     if (problem->singular)

@@ -29,7 +29,7 @@ public:
 
   /// Half a row of the operator times a vector.
   void multiply(double *out, const Rows<double> &vector, Index i, Index j, int parity) const {
-    problem->op().apply(out, nullptr, 1, products[parity], vector, i, j, parity);
+    problem->apply(out, nullptr, 1, vector, i, j, parity);
   }
 
   const Mesh mesh;
@@ -49,7 +49,6 @@ private:
 
   Rows<double> b;
   Problem *problem = nullptr;
-  std::array<Products, 2> products;
   double constant = 0;
   bool is_zero = false;
   Tally tally;
@@ -58,7 +57,7 @@ private:
   Cycle *cycle = nullptr;
   Rows<double> *copy = nullptr;
   double factor = 1;
-  const Stages correcting = {{[this](Index i) { add_correction(i); }, &x, {{&x}}}};
+  const Stages correcting = {{[this](Index i) { add_correction(i); }, &x, {Stream{&x}}}};
   Stages measuring = {{[this](Index i) { find_residual(i); }}};
 };
 

@@ -10,16 +10,30 @@ constinit thread_local spectral::Lookahead::Cursor cursor;
 template <class T>
 constexpr Index lanes = 32 / sizeof(T);
 
-/// A `Sum` whose slots have been looked up.
-template <class Weight, class Value>
+/// Fetches for a stretch of so many vectors of a sum, at a pace that makes the fetching for a front
+/// last about as long as its sums do.
+constexpr Index stretch = 4;
+FUSION_INLINE void look_ahead(Index terms) {
+  cursor.each = 2 * (terms + 1);
+  cursor.step();
+}
+
+/// A `Sum` whose slots have been looked up. If the number of terms is not known, `Terms` is the
+/// most.
+template <class Weight, class Value, int Terms>
 struct Streams {
   using Vector = decltype(read(std::declval<const Value *>()));
+  static constexpr bool is_known = Terms != most_offsets;
+  static constexpr Index width = lanes<Value>;
 
   FUSION_INLINE explicit Streams(const Sum<Weight, Value> &sum)
-      : out(sum.out), start(sum.start), divisor(sum.divisor), subtracts(sum.sign < 0) {
-    for (const auto &[weight, value] : sum.products) {
-      weights[count] = sum.weights[weight.row] + weight.at;
-      values[count++] = sum.values[value.row] + value.at;
+      : out(sum.out), start(sum.start), divisor(sum.divisor), subtracts(sum.sign < 0),
+        terms(is_known ? Terms : static_cast<int>(sum.products.size())) {
+#pragma GCC unroll 9
+    for (int term = 0; term < (is_known ? Terms : terms); ++term) {
+      const auto &[weight, value] = sum.products[term];
+      weights[term] = sum.weights[weight.row] + weight.at;
+      values[term] = sum.values[value.row] + value.at;
     }
   }
 
@@ -39,49 +53,63 @@ struct Streams {
     return by != 0 ? sum / by : Vector{};
   }
 
-  /// Several vectors share the cost of going through the terms.
-  template <int Vectors>
-  FUSION_INLINE void run(Index at, Index left) const {
-    Vector sums[Vectors] = {};
-    for (int term = 0; term < count; ++term)
-#pragma GCC unroll 8
-      for (int v = 0; v < Vectors; ++v)
-        sums[v] += product(term, at + v * lanes<Value>);
-#pragma GCC unroll 8
-    for (int v = 0; v < Vectors; ++v, at += lanes<Value>) {
-      const Vector result = finished(sums[v], at);
-      simd::store(out + at, Vectors > 1 ? result : first(left, result, read(out + at)));
+  FUSION_INLINE Vector result(Index at) const {
+    Vector sum{};
+    if constexpr (is_known) {
+      sum = product(0, at);
+#pragma GCC unroll 16
+      for (int term = 1; term < Terms; ++term)
+        sum += product(term, at);
+    } else {
+      for (int term = 0; term < terms; ++term)
+        sum += product(term, at);
     }
+    return finished(sum, at);
+  }
+
+  /// Its vectors share the cost of going through the terms.
+  FUSION_INLINE void run_stretch(Index at) const {
+    Vector sums[stretch] = {};
+    for (int term = 0; term < terms; ++term)
+#pragma GCC unroll 4
+      for (int v = 0; v < stretch; ++v)
+        sums[v] += product(term, at + v * width);
+#pragma GCC unroll 4
+    for (int v = 0; v < stretch; ++v, at += width)
+      simd::store(out + at, finished(sums[v], at));
+  }
+
+  FUSION_INLINE void run(Index count) const {
+    const bool looks_ahead = cursor.first_run;
+    Index at = 0;
+    for (; !is_known && at + stretch * width <= count; at += stretch * width) {
+      if (looks_ahead)
+        look_ahead(terms);
+      run_stretch(at);
+    }
+    for (; at + width <= count; at += width) {
+      if (is_known && looks_ahead && at % (stretch * width) == 0)
+        look_ahead(terms);
+      simd::store(out + at, result(at));
+    }
+    if (at < count)
+      simd::store(out + at, first(count - at, result(at), read(out + at)));
   }
 
   Value *out;
   const Value *start, *divisor;
   bool subtracts;
-  int count = 0;
-  const Weight *weights[most_offsets];
-  const Value *values[most_offsets];
+  int terms;
+  const Weight *weights[Terms];
+  const Value *values[Terms];
 };
 
-template <class Weight, class Value>
+/// The commonest numbers of terms have loops of their own, which short rows need.
+template <int... Terms, class Weight, class Value>
 FUSION_INLINE void evaluate_any(const Sum<Weight, Value> &sum) {
-  const Streams<Weight, Value> streams(sum);
-  constexpr Index width = lanes<Value>;
-  const Index count = sum.count;
-  Index at = 0;
-  spectral::Lookahead::Cursor ahead = cursor;
-  // At this pace the fetching for a front lasts about as long as its sums do.
-  ahead.each = 2 * (streams.count + 1);
-  for (; at + 4 * width <= count; at += 4 * width) {
-    ahead.step();
-    streams.template run<4>(at, width);
-  }
-  cursor = ahead;
-  if (at + 2 * width <= count) {
-    streams.template run<2>(at, width);
-    at += 2 * width;
-  }
-  for (; at < count; at += width)
-    streams.template run<1>(at, count - at);
+  const auto terms = static_cast<int>(sum.products.size());
+  if (!((terms == Terms && (Streams<Weight, Value, Terms>(sum).run(sum.count), true)) || ...))
+    Streams<Weight, Value, most_offsets>(sum).run(sum.count);
 }
 
 template <bool Adds, class From>
@@ -145,9 +173,13 @@ FUSION_INLINE void merge_any(T *to, const T *even, const T *odd, Index count) {
 
 spectral::Lookahead::Cursor &lookahead() { return cursor; }
 
-FUSION_CLONED void evaluate(const Sum<float, float> &sum) { evaluate_any(sum); }
-FUSION_CLONED void evaluate(const Sum<double, double> &sum) { evaluate_any(sum); }
-FUSION_CLONED void evaluate(const Sum<float, double> &sum) { evaluate_any(sum); }
+FUSION_CLONED void evaluate(const Sum<float, float> &sum) {
+  evaluate_any<4, 8, 2, 6, 5, 9, 7, 1, 3>(sum);
+}
+FUSION_CLONED void evaluate(const Sum<double, double> &sum) {
+  evaluate_any<5, 9, 1, 2, 3, 6, 7>(sum);
+}
+FUSION_CLONED void evaluate(const Sum<float, double> &sum) { evaluate_any<1, 2, 3, 4>(sum); }
 
 FUSION_CLONED const double *total(double *room, const double *const *rows,
                                   std::span<const Slot> slots, Index count) {

@@ -80,6 +80,7 @@ struct Budget {
 /// What the levels of a hierarchy have in common.
 struct Design {
   Arena &arena;
+  Arena &spare; ///< For what is not needed once the levels are made.
   Budget budget;
   bool singular;     ///< The operator takes no notice of a constant.
   double factor = 1; ///< The levels invert the operator times this. Slices take only 1.

@@ -64,10 +64,11 @@ struct Mesh {
   Index count(int parity) const { return (n[2] + 1 - parity) / 2; }
   /// Where a point of a row lies in its line. That at -2 is just before the line.
   Index at(Index k) const { return (k & 1) * half() + (k >> 1); }
-  /// From one slice to the next, in a table of rows.
-  Index pitch() const { return n[1] + 2 * margin; }
+  /// From one slice to the next, in a table of rows. A slice of one row has no margins, and is its
+  /// own neighbour.
+  Index pitch() const { return n[1] > 1 ? n[1] + 2 * margin : 1; }
   /// The points at an offset from the even points of the present row.
-  Slot slot(Offset o) const { return {o[0] * pitch() + o[1], at(o[2])}; }
+  Slot slot(Offset o) const { return {o[0] * pitch() + (n[1] > 1 ? o[1] : 0), at(o[2])}; }
 
   /// Fills the margins of a periodic line. Those of any other stay zero.
   template <class T>

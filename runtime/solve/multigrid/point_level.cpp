@@ -4,7 +4,6 @@
 #include "solve/multigrid/weights.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace fusion::solve::multigrid {
 namespace {
@@ -13,20 +12,15 @@ namespace {
 constexpr int smoothings = 2;
 
 /// The colours of one smoothing, in groups. No colour reads another slice's points of its group.
-using Order = std::vector<std::vector<int>>;
+using Group = std::array<std::uint8_t, 4>;
+using Order = std::array<Group, 2>;
 
-Order order_for(const Pattern &op) {
-  Order order = {{0, 1, 2, 3}, {4, 5, 6, 7}};
-  if (op.is_star())
-    order = {{0, 3, 5, 6}, {1, 2, 4, 7}};
-  for (std::vector<int> &group : order)
-    std::erase_if(group, [&](int colour) { return parity(colour, 1) >= op.mesh.n[1]; });
-  return order;
-}
+constexpr Order red_and_black = {{{0, 3, 5, 6}, {1, 2, 4, 7}}};
+constexpr Order colour_by_colour = {{{0, 1, 2, 3}, {4, 5, 6, 7}}};
 
 Order mirrored(Order order) {
   std::ranges::reverse(order);
-  for (std::vector<int> &group : order)
+  for (Group &group : order)
     std::ranges::reverse(group);
   return order;
 }
@@ -35,12 +29,17 @@ Order mirrored(Order order) {
 std::array<Colours, colours> earlier_in(const Order &order) {
   std::array<Colours, colours> earlier;
   Colours done;
-  for (const std::vector<int> &group : order)
+  for (const Group group : order)
     for (const int colour : group) {
       earlier[colour] = done;
       done.set(colour);
     }
   return earlier;
+}
+
+/// Picks the terms of a colour's equation that read some other colours.
+auto reading(int colour, Colours others) {
+  return [=](Offset o) { return o != centre && others[colour ^ colour_of(o)]; };
 }
 
 class PointLevel final : public Level<float> {
@@ -50,8 +49,11 @@ public:
   void solve_below(Ascent ascent) override { below->run(ascent); }
 
 private:
-  /// The terms of a colour's equation that read some other colours.
-  Products reading(int colour, Colours others) const;
+  /// Whether a colour's equation reads any of some others.
+  bool reads(int colour, Colours others) const {
+    return std::ranges::any_of(op.offsets, reading(colour, others));
+  }
+  void relax(int colour, Index i, const Products &products);
 
   void add_smoothing(Stages &stages, const Order &order, bool from_zero);
   void add_restriction(const Order &order);
@@ -61,13 +63,21 @@ private:
   const Basis<float> basis;
   const LevelPointer<float> below;
   Rows<float> residual;
+  std::array<Products, 2> terms;             ///< All but the diagonal, by parity.
+  std::array<Products, colours> first_terms; ///< Those that read more than zeros at first.
 };
 
 PointLevel::PointLevel(Arena &arena, Stencil<float> given, Basis<float> functions,
                        LevelPointer<float> next)
     : Level(arena, given.mesh), op(std::move(given)), basis(std::move(functions)),
       below(std::move(next)), residual(Rows<float>::vector(arena, mesh, true)) {
-  const Order order = order_for(op);
+  const Order &order = op.is_star() ? red_and_black : colour_by_colour;
+  const std::array<Colours, colours> earlier = earlier_in(order);
+  for (int colour = 0; colour < colours; ++colour)
+    if (parity(colour, 1) < mesh.n[1])
+      first_terms[colour] = op.products(parity(colour, 2), reading(colour, earlier[colour]));
+  for (int half = 0; half < 2; ++half)
+    terms[half] = op.products(half, [](Offset o) { return o != centre; });
   // Across a seam a point's neighbour has another colour than it seems to, so no term is known to
   // read zeros, and no residual to vanish.
   if (mesh.has_seam())
@@ -84,30 +94,24 @@ PointLevel::PointLevel(Arena &arena, Stencil<float> given, Basis<float> function
   }
 }
 
-Products PointLevel::reading(int colour, Colours others) const {
-  return op.products(parity(colour, 2),
-                     [&](Offset o) { return o != centre && others[colour ^ colour_of(o)]; });
+void PointLevel::relax(int colour, Index i, const Products &products) {
+  const int half = parity(colour, 2);
+  const Index at = half * mesh.half();
+  for (Index j = parity(colour, 1); j < mesh.n[1]; j += 2) {
+    evaluate(Sum<float, float>{x(i, j) + at, mesh.count(half), op.rows.around(i, j), x.around(i, j),
+                               products, -1, b(i, j) + at, op.diagonal(i, j, half)});
+    mesh.wrap(x(i, j));
+  }
 }
 
 void PointLevel::add_smoothing(Stages &stages, const Order &order, bool from_zero) {
-  const std::array<Colours, colours> earlier = earlier_in(order);
-  for (const std::vector<int> &group : order) {
-    std::vector<std::pair<int, Products>> steps;
-    for (const int colour : group)
-      steps.emplace_back(colour, reading(colour, from_zero ? earlier[colour] : ~Colours()));
-    const auto relax = [this, steps = std::move(steps)](Index i) {
-      for (const auto &[colour, products] : steps) {
-        const int half = parity(colour, 2);
-        const Index at = half * mesh.half();
-        for (Index j = parity(colour, 1); j < mesh.n[1] && parity(colour, 0) == (i & 1); j += 2) {
-          evaluate(Sum<float, float>{x(i, j) + at, mesh.count(half), op.rows.around(i, j),
-                                     x.around(i, j), products, -1, b(i, j) + at,
-                                     op.diagonal(i, j, half)});
-          mesh.wrap(x(i, j));
-        }
-      }
+  for (const Group group : order) {
+    const auto run = [this, group, from_zero](Index i) {
+      for (const int colour : group)
+        if (parity(colour, 0) == (i & 1) && parity(colour, 1) < mesh.n[1])
+          relax(colour, i, from_zero ? first_terms[colour] : terms[parity(colour, 2)]);
     };
-    stages.push_back({relax, &x, {{&op.rows}, {&b}, {&x}}});
+    stages.push_back({run, &x, {Stream{&op.rows}, {&b}, {&x}}});
   }
 }
 
@@ -116,7 +120,7 @@ void PointLevel::add_restriction(const Order &order) {
   const std::array<Colours, colours> earlier = earlier_in(order);
   Colours nonzero;
   for (int colour = 0; colour < colours; ++colour)
-    nonzero[colour] = mesh.has_seam() || !reading(colour, ~earlier[colour]).empty();
+    nonzero[colour] = mesh.has_seam() || reads(colour, ~earlier[colour]);
   const std::array products = {op.products(0, any_offset), op.products(1, any_offset)};
   const auto find_residual = [this, nonzero, products](Index i) {
     for_each_half(mesh, [&](Index j, int half) {
@@ -127,11 +131,12 @@ void PointLevel::add_restriction(const Order &order) {
       mesh.wrap(residual(i, j));
     });
   };
-  before.push_back({find_residual, &residual, {{&residual}}});
+  before.push_back({find_residual, &residual, {Stream{&residual}}});
   const auto gather = [this, restriction = Restriction(basis, nonzero)](Index i) {
     restriction.run(below->b, residual, i);
   };
-  before.push_back({gather, nullptr, {{&basis.rows, basis.axes[0]}, {&below->b, basis.axes[0]}}});
+  before.push_back(
+      {gather, nullptr, {Stream{&basis.rows, basis.axes[0]}, {&below->b, basis.axes[0]}}});
 }
 
 /// Smoothing replaces every value, so only those that are read before then need the correction.
@@ -139,12 +144,12 @@ void PointLevel::add_interpolation(Stages &stages, const Order &order) {
   const std::array<Colours, colours> earlier = earlier_in(order);
   Colours needed;
   for (int colour = 0; colour < colours; ++colour)
-    needed[colour] = mesh.has_seam() || !reading(colour, earlier[colour]).empty();
+    needed[colour] = mesh.has_seam() || reads(colour, earlier[colour]);
   const auto interpolate = [this, interpolation = Interpolation(basis, needed)](Index i) {
     interpolation.run(x, below->x, i);
   };
   stages.push_back(
-      {interpolate, &x, {{&basis.rows, basis.axes[0]}, {&below->x, basis.axes[0]}, {&x}}});
+      {interpolate, &x, {Stream{&basis.rows, basis.axes[0]}, {&below->x, basis.axes[0]}, {&x}}});
 }
 
 } // namespace
@@ -158,7 +163,7 @@ LevelPointer<float> make_point_levels(const Stencil<double> &op, const Design &d
   Arena &arena = design.arena;
   Basis<float> basis = collapsed_basis(arena, op, *axes);
   LevelPointer<float> below =
-      make_below<float>(arena, op.mesh, galerkin(arena, op, basis),
+      make_below<float>(arena, op.mesh, galerkin(design.spare, op, basis),
                         [&](const auto &coarse) { return make_point_levels(coarse, design); });
   if (!below)
     return nullptr;

@@ -52,15 +52,21 @@ double normaliser(double value) {
   return value > 0 ? std::ldexp(1, -std::clamp(std::ilogb(value), -1000, 1000)) : 1;
 }
 
-Problem::Problem(Arena &arena, const Equations &equations, bool singular, Index systems)
+Problem::Problem(Arena &arena, Arena &spare, const Equations &equations, bool singular,
+                 Index systems)
     : mesh(equations.frame.mesh), singular(singular), arena(arena),
       kinds(arena, mesh, mesh.n[2] + 1, 1), slices(mesh.slab().size()) {
   const std::vector<Offset> offsets = equations.offsets();
   classify(equations, offsets);
+  const Arena::Mark before = arena.mark();
   assemble(equations, Pattern(mesh, offsets, true));
-  if (!is_symmetric(equations))
+  if (!is_symmetric(equations)) {
+    arena.reset(before);
     assemble(equations, Pattern(mesh, offsets, false));
-  inverses.start(op(), {arena, Budget::ample(mesh, systems), singular, normaliser(size)});
+  }
+  for (int parity = 0; parity < 2; ++parity)
+    products[parity] = op().products(parity, any_offset);
+  inverses.start(op(), {arena, spare, Budget::ample(mesh, systems), singular, normaliser(size)});
 }
 
 template <class Action>

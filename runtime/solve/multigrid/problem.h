@@ -13,7 +13,8 @@ namespace fusion::solve::multigrid {
 class Problem {
 public:
   /// `singular` says that the system takes no notice of a constant. The whole batch has `systems`.
-  Problem(Arena &arena, const Equations &equations, bool singular, Index systems);
+  /// Nothing that is kept comes from `spare`.
+  Problem(Arena &arena, Arena &spare, const Equations &equations, bool singular, Index systems);
 
   /// Copies the points of a slice that have an equation, and clears the others.
   void load(Rows<double> &to, const Window &from, Index i) const;
@@ -27,6 +28,11 @@ public:
   void restore_fixed(Rows<double> &x) const;
 
   const Stencil<double> &op() const { return *stencil; }
+  /// `out = start + sign * operator * x`, on half of a row.
+  void apply(double *out, const double *start, int sign, const Rows<double> &x, Index i, Index j,
+             int parity) const {
+    op().apply(out, start, sign, products[parity], x, i, j, parity);
+  }
 
   const Mesh mesh;
   const bool singular;
@@ -69,6 +75,7 @@ private:
   std::vector<Slice> slices;
   bool fixes_any = false;
   std::optional<Stencil<double>> stencil;
+  std::array<Products, 2> products;
   double size = 0; ///< The sum of the magnitudes of the coefficients.
 };
 

@@ -53,7 +53,9 @@ protected:
   std::byte *const *place(Index i, Index j) const { return &rows[number(i, j)]; }
 
 private:
-  Index number(Index i, Index j) const { return (i - slab.begin + depth) * pitch + j + margin; }
+  Index number(Index i, Index j) const {
+    return (i - slab.begin + depth) * pitch + (width > 1 ? j + margin : 0);
+  }
   Index slice_bytes() const { return width * stride; }
   std::byte *start_of(Index slice) const;
   /// Lays a slice's rows one after another.

@@ -96,7 +96,7 @@ void SliceLevel::prepare_slices(Arena &arena, bool singular) {
   for_each_slice(mesh, [&](Index i) {
     const Stencil<double> plane = plane_of(arena, op, i);
     planes[i - mesh.slab().begin] =
-        make_slice_levels(plane, {arena, Budget::slight(plane.mesh), singular});
+        make_slice_levels(plane, {arena, arena, Budget::slight(plane.mesh), singular});
   });
 }
 

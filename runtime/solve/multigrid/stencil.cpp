@@ -26,6 +26,7 @@ Slot Pattern::slot(Offset o, Offset from) const {
 
 std::vector<Slot> Pattern::slots(Offset from, const OffsetTest &counts) const {
   std::vector<Slot> found;
+  found.reserve(offsets.size());
   for (const Offset o : offsets)
     if (counts(o))
       found.push_back(slot(o, from));
@@ -35,6 +36,7 @@ std::vector<Slot> Pattern::slots(Offset from, const OffsetTest &counts) const {
 Products Pattern::products(int parity, const OffsetTest &counts) const {
   const Offset from = {0, 0, parity};
   Products found;
+  found.reserve(offsets.size());
   for (const Offset o : offsets)
     if (counts(o))
       found.push_back({slot(o, from), mesh.slot(from + o)});

@@ -36,8 +36,9 @@ public:
       return;
     for (Index lag = 0; lag < std::ssize(stages); ++lag)
       for (const Stream &stream : stages[lag]->streams)
-        if (std::none_of(leads, leads + count,
-                         [&](const Lead &lead) { return lead.stream.table == stream.table; }))
+        if (stream.table && std::none_of(leads, leads + count, [&](const Lead &lead) {
+              return lead.stream.table == stream.table;
+            }))
           leads[count++] = {stream, lag};
   }
   Scout(const Scout &) = delete;
@@ -45,6 +46,8 @@ public:
   ~Scout() { lookahead() = {}; }
 
   void look_past(Index front) {
+    if (count == 0)
+      return;
     spectral::Lookahead::Run *run = runs;
     // The cursor takes the runs from the last.
     for (int number = count - 1; number >= 0; --number) {

@@ -6,7 +6,7 @@
 namespace fusion::solve::multigrid {
 
 struct Stream {
-  const Table *table;
+  const Table *table = nullptr;
   bool is_halved = false; ///< It has one slice for two of the sweep's.
 };
 
@@ -15,7 +15,7 @@ struct Stage {
   std::function<void(Index slice)> run;
   Table *written = nullptr; ///< What it changes that is later read from a neighbour.
   /// What it goes through, if no earlier stage of its list does.
-  std::vector<Stream> streams = {};
+  std::array<Stream, 3> streams = {};
 };
 using Stages = std::vector<Stage>;
 

@@ -49,7 +49,8 @@ void Coarsening::finish(Real *row, Index i, Index j) const {
 template <class Real>
 Restriction<Real>::Restriction(const Basis<Real> &basis, Colours nonzero) : basis(basis) {
   for (int colour = 0; colour < colours; ++colour) {
-    if (colour & colour_of(basis.axes[0], basis.axes[1], basis.axes[2]))
+    if (colour & colour_of(basis.axes[0], basis.axes[1], basis.axes[2]) ||
+        parity(colour, 1) >= basis.fine.n[1])
       continue;
     const Offset from = {0, 0, parity(colour, 2)};
     for (const Offset o : basis.support)
@@ -83,9 +84,11 @@ void Restriction<Real>::run(Rows<Real> &coarse, const Rows<Real> &residual, Inde
 template <class Real>
 Interpolation<Real>::Interpolation(const Basis<Real> &basis, Colours needed) : basis(basis) {
   for (int colour = 0; colour < colours; ++colour) {
+    if (!needed[colour] || parity(colour, 1) >= basis.fine.n[1])
+      continue;
     const int between = colour & colour_of(basis.axes[0], basis.axes[1], basis.axes[2]);
     for (const Offset o : basis.support) {
-      if (!needed[colour] || colour_of(o) != between)
+      if (colour_of(o) != between)
         continue;
       const Offset parent = {o[0] < 0, o[1] < 0, basis.axes[2] ? o[2] < 0 : parity(colour, 2)};
       const Slot weight = basis.slot(o, parent);
