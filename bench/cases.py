@@ -8,15 +8,17 @@ Params = dict[str, int]
 
 class Case(NamedTuple):
     spec: str
-    item: str  # Of the output `result`. Its last record equals each peer's "check".
+    item: str  # Of the output. Its last record equals each peer's "check".
     full: Params
     small: Params  # The spec's defaults.
     tiny: Params  # A run whose memory is all overhead.
     field_points: Callable[[Params], int]  # In all the declared fields.
     peers: tuple[str, ...]
     devito: str | None  # The peer against which a first result is timed.
-    mpi_peers: tuple[str, ...] = ()  # On several ranks, these run too.
-    libraries: tuple[str, ...] = ()  # What the C++ peers link.
+    mpi_peers: tuple[str, ...] = ()  # These run too on several ranks, or if there are no others.
+    libraries: tuple[str, ...] = ()  # What the C and C++ peers link.
+    output: str = "result"
+    larger: Params | None = None  # About ten times as many points, for `scaling`.
 
 
 CASES = {
@@ -52,7 +54,38 @@ CASES = {
         mpi_peers=("filter_mpi.cpp",),
         libraries=("fftw3_mpi", "fftw3_omp", "fftw3"),
     ),
+    "poisson": Case(
+        "poisson_bench.fus",
+        "rms",
+        full={"N": 1025, "steps": 3},
+        small={"N": 65, "steps": 3},
+        tiny={"N": 5, "steps": 3},
+        field_points=lambda p: p["N"] ** 2,
+        peers=(),
+        devito=None,
+        mpi_peers=("poisson.c",),
+        libraries=("HYPRE", "m"),
+        larger={"N": 3241, "steps": 3},
+    ),
+    "edge_species": Case(
+        "edge_species.fus",
+        "kinetic",
+        full={"Nx": 98, "Ny": 38, "Ns": 98, "steps": 3},
+        small={"Nx": 98, "Ny": 38, "Ns": 98, "steps": 3},
+        tiny={"Nx": 4, "Ny": 4, "Ns": 2, "steps": 3},
+        field_points=lambda p: (4 * p["Ns"] + 2) * p["Nx"] * p["Ny"],
+        peers=(),
+        devito=None,
+        output="history",
+    ),
 }
+
+# Multigrid's iterations are counted for each variant, at each size on one rank, and at the first
+# size on each rank count.
+CYCLES_SPEC = "poisson_hollow.fus"
+CYCLES_VARIANTS = ("points=5", "points=9", "varying=true")
+CYCLES_SIZES, CYCLES_SMALL_SIZES = (128, 512, 2048), (128, 256)
+CYCLES_RANKS = (2, 3, 8)
 
 LIMITS_FULL: Params = {"N": 40_000_000, "steps": 5}
 LIMITS_SMALL: Params = {"N": 100_000, "steps": 1}

@@ -11,18 +11,30 @@ from typing import Any
 
 import ours
 import theirs
-from cases import CASES, LIMITS_FULL, LIMITS_SMALL, Case, Params
+from cases import (
+    CASES,
+    CYCLES_RANKS,
+    CYCLES_SIZES,
+    CYCLES_SMALL_SIZES,
+    CYCLES_SPEC,
+    CYCLES_VARIANTS,
+    LIMITS_FULL,
+    LIMITS_SMALL,
+    Case,
+    Params,
+)
 from processes import settings
 
 Figures = dict[str, Any]
-MEASURES = ("speed", "memory", "first")
+MEASURES = ("speed", "memory", "first", "scaling")
+NAMES = (*CASES, "cycles", "limits")
 
 
 def speed(case: Case, params: Params, threads: int, ranks: int, scratch: Path) -> Figures:
     peers: Figures = {}
     for peer in case.peers:
         peers |= theirs.speed(peer, params, threads * ranks, scratch, case.libraries)
-    for peer in case.mpi_peers if ranks > 1 else ():
+    for peer in case.mpi_peers if ranks > 1 or not case.peers else ():
         peers |= theirs.mpi_speed(peer, params, threads * ranks, scratch, case.libraries)
     times, check = ours.speed(case, params, threads, ranks, scratch)
     best = min(times)
@@ -44,6 +56,44 @@ def memory(case: Case, params: Params, threads: int, scratch: Path) -> Figures:
     return {"peak_bytes": peak, "field_bytes": fields}
 
 
+def scaling(case: Case, larger: Params, threads: int, ranks: int, scratch: Path) -> Figures:
+    rows = []
+    for params in (case.full, larger):
+        points = case.field_points(params)
+        seconds = min(ours.speed(case, params, threads, ranks, scratch).seconds_per_step) / points
+        peak = ours.peak_bytes(case, params, threads, scratch) / points
+        print(f"  {points:9} points   {1e9 * seconds:6.1f} ns a step and {peak:.0f} bytes for each")
+        rows.append({"points": points, "seconds_per_point": seconds, "bytes_per_point": peak})
+    return {"scaling": rows}
+
+
+def cycles(small: bool, scratch: Path) -> Figures:
+    sizes = CYCLES_SMALL_SIZES if small else CYCLES_SIZES
+    runs = [(n, 1) for n in sizes] + [(sizes[0], ranks) for ranks in CYCLES_RANKS]
+    print(f"cycles of {CYCLES_SPEC}, by N and ranks")
+    figures: Figures = {}
+    for variant in CYCLES_VARIANTS:
+        counts = figures[variant] = {
+            f"{n}/{ranks}": ours.iterations(CYCLES_SPEC, [variant, f"N={n}"], ranks, scratch)
+            for n, ranks in runs
+        }
+        print(f"  {variant:13}", "   ".join(f"{run}: {count}" for run, count in counts.items()))
+    return figures
+
+
+def print_speedups(results: list[Figures]) -> None:
+    """Of each case, over its first thread count."""
+    firsts: dict[str, Figures] = {}
+    for figures in results:
+        first = firsts.setdefault(figures["case"], figures)
+        if first is not figures and "seconds_per_step" in figures:
+            ratio = figures["speedup"] = first["seconds_per_step"] / figures["seconds_per_step"]
+            print(
+                f"{figures['case']} is {ratio:.2f} times as fast on {figures['threads']} threads "
+                f"as on {first['threads']}"
+            )
+
+
 def first_result(case: Case, threads: int, scratch: Path) -> Figures:
     empty = Path(tempfile.mkdtemp(dir=scratch))
     cold, warm = ours.first_result_seconds(case, threads, empty)
@@ -63,6 +113,8 @@ def measure(name: str, threads: int, args: argparse.Namespace, scratch: Path) ->
         rates = f"triad {found['triad']['GB_per_s']} GB/s, {found['fma']['GFlop_per_s']} GFlop/s"
         print(f"limits threads={threads * args.ranks}\n  {rates}")
         return figures | found
+    if name == "cycles":
+        return figures | cycles(args.small, scratch)
     case = CASES[name]
     params = figures["params"] = case.small if args.small else case.full
     print(f"{name} {' '.join(settings(params))} ranks={args.ranks} threads={threads}")
@@ -72,6 +124,8 @@ def measure(name: str, threads: int, args: argparse.Namespace, scratch: Path) ->
         figures |= memory(case, params, threads, scratch)
     if "first" in args.only:
         figures |= first_result(case, threads, scratch)
+    if "scaling" in args.only and case.larger and not args.small:
+        figures |= scaling(case, case.larger, threads, args.ranks, scratch)
     return figures
 
 
@@ -84,7 +138,7 @@ def positive(text: str) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     add = parser.add_argument
-    add("case", choices=[*CASES, "limits", "all"], nargs="?", default="all")
+    add("case", choices=[*NAMES, "all"], nargs="?", default="all")
     add("--threads", type=positive, nargs="+", default=[1], metavar="N", help="each in turn")
     add("--ranks", type=positive, default=1, metavar="N", help="peers get as many threads in all")
     add("--small", action="store_true", help="use the specs' default sizes")
@@ -92,11 +146,16 @@ def main() -> None:
     add("--json", type=Path, metavar="FILE", help="write the figures there too")
     args = parser.parse_args()
 
-    names = [*CASES, "limits"] if args.case == "all" else [args.case]
+    names = NAMES if args.case == "all" else (args.case,)
     theirs.CACHE.mkdir(parents=True, exist_ok=True)
     with (theirs.CACHE / "lock").open("w") as lock, tempfile.TemporaryDirectory() as scratch:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Two at once would spoil each other's timings.
-        results = [measure(name, n, args, Path(scratch)) for name in names for n in args.threads]
+        results = [
+            measure(name, threads, args, Path(scratch))
+            for name in names
+            for threads in ([1] if name == "cycles" else args.threads)
+        ]
+    print_speedups(results)
     if args.json:
         args.json.write_text(json.dumps(results, indent=2) + "\n")
 

@@ -29,8 +29,16 @@ def speed(case: Case, params: Params, threads: int, ranks: int, scratch: Path) -
         call(*_run(case, params, threads, scratch), "-n", str(ranks), "--report", path)
         report = json.loads(path.read_text())
         times.append(report["stepping_seconds"] / report["steps"])
-    with h5py.File(scratch / "out" / "result.h5") as file:
+    with h5py.File(scratch / "out" / f"{case.output}.h5") as file:
         return Speed(times[1:], float(file[case.item][-1]))
+
+
+def iterations(spec: str, words: list[str], ranks: int, scratch: Path) -> int:
+    """The most that any solve of a run takes."""
+    path = scratch / "report.json"
+    results: list[str | Path] = ["--out", scratch / "out", "--overwrite", "--report", path]
+    call("fusionc", "run", EXAMPLES / spec, "-n", str(ranks), "-j", "1", *words, *results)
+    return max(int(solve["iterations"]) for solve in json.loads(path.read_text())["solves"])
 
 
 def peak_bytes(case: Case, params: Params, threads: int, scratch: Path) -> int:

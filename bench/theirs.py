@@ -14,6 +14,7 @@ HERE = Path(__file__).resolve().parent
 PEERS = HERE / "peers"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fusionc-bench"
 FLAGS = ["-O3", "-march=native", "-ffast-math", "-fopenmp", "-Wall", "-Wextra"]
+FLAGS += ["-isystem/usr/include/hypre"]
 
 Libraries = tuple[str, ...]
 Results = dict[str, dict[str, Any]]  # By name, each one's `seconds_per_step` and `check`.
@@ -68,7 +69,7 @@ def speed(
 def mpi_speed(
     peer: str, params: Params, ranks: int, scratch: Path, libraries: Libraries
 ) -> Results:
-    command = _command(peer, scratch, libraries, "mpicxx")
+    command = _command(peer, scratch, libraries, "mpicc" if peer.endswith(".c") else "mpicxx")
     return _results(["mpirun", "-n", str(ranks), *command], params, 1)
 
 

@@ -8,8 +8,6 @@ namespace fusion::solve::multigrid {
 namespace {
 
 constexpr Index cache_line = 64, smallest_block = 256 << 10, huge_page = 2 << 20;
-/// Unless one request needs more.
-constexpr Index largest_block = 16 << 20;
 
 /// Arenas share the run's `Memory`.
 std::mutex reserving;
@@ -22,8 +20,9 @@ std::byte *Arena::take(Index bytes, bool zeroed) {
   auto block =
       std::ranges::find_if(blocks, [&](const Block &b) { return b.used + bytes <= b.bytes; });
   if (block == blocks.end()) {
-    Index size = std::max({bytes, std::min(total, largest_block), smallest_block});
-    if (size > huge_page / 4)
+    // Blocks grow with the arena, and are whole huge pages once they are worth one.
+    Index size = std::max({bytes, total / 8, smallest_block});
+    if (total + size > huge_page / 2)
       size = (size + huge_page - 1) & -huge_page;
     const std::lock_guard alone(reserving);
     block = blocks.insert(block, {memory.reserve_alone(size), size, 0, 0});

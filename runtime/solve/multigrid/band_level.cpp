@@ -10,6 +10,9 @@ namespace {
 
 /// A pivot below this part of its diagonal is all rounding.
 constexpr double least_pivot = 1e-14;
+/// How many times more another equation must bear on solvability than the last, to replace it as
+/// the one that a singular system does without.
+constexpr double most_skew = 100;
 /// Fill decays away from the diagonal, and would be slow to multiply once it is subnormal.
 constexpr double negligible = 1e-50;
 
@@ -65,7 +68,11 @@ private:
   /// Becomes the inverse of the pivot.
   double *diagonal(Index row) const { return band + row * (2 * width + 1) + width; }
   void assemble(const Stencil<double> &op, double factor);
-  void eliminate(bool singular);
+  /// The point of `dropped`, if there is one, is set to zero in place of its equation.
+  void eliminate(Index dropped);
+  /// Where the left null vector is largest, given the factors without the last equation. With a
+  /// flow it may be exponentially smaller at the last point than upstream.
+  Index weightiest_row();
 
   const Numbering number;
   const Index size, width;
@@ -84,7 +91,14 @@ BandLevel<Real>::BandLevel(const Stencil<double> &op, const Design &design)
   band = zeros(size * (2 * width + 1));
   values = zeros(size + 2 * width) + width;
   assemble(op, design.factor);
-  eliminate(design.singular);
+  eliminate(design.singular ? size - 1 : -1);
+  if (!design.singular || op.symmetric)
+    return;
+  if (const Index row = weightiest_row(); row != size - 1) {
+    std::fill_n(band, size * (2 * width + 1), 0);
+    assemble(op, design.factor);
+    eliminate(row);
+  }
 }
 
 template <class Real>
@@ -105,13 +119,12 @@ void BandLevel<Real>::assemble(const Stencil<double> &op, double factor) {
 }
 
 template <class Real>
-void BandLevel<Real>::eliminate(bool singular) {
+void BandLevel<Real>::eliminate(Index dropped) {
   for (Index row = 0; row < size; ++row)
     values[row] = least_pivot * std::abs(*diagonal(row));
   for (Index row = 0; row < size; ++row) {
     double *const pivot = diagonal(row);
-    const bool vanishes = std::abs(*pivot) <= values[row] || (singular && row == size - 1);
-    *pivot = vanishes ? 0 : 1 / *pivot;
+    *pivot = row == dropped || std::abs(*pivot) <= values[row] ? 0 : 1 / *pivot;
     const Index count = std::min(width, size - 1 - row);
     for (Index step = 1; step <= count; ++step) {
       double *const below = diagonal(row + step) - step;
@@ -120,6 +133,24 @@ void BandLevel<Real>::eliminate(bool singular) {
         add(below + 1, pivot + 1, -*below, count);
     }
   }
+}
+
+template <class Real>
+Index BandLevel<Real>::weightiest_row() {
+  Index best = size - 1;
+  values[best] = 1 / most_skew;
+  for (Index row = size - 2; row >= 0; --row) {
+    const Index count = std::min(width, size - 1 - row);
+    values[row] = 0;
+    for (Index step = 1; step <= count; ++step)
+      values[row] -= diagonal(row + step)[-step] * values[row + step];
+    // The largest so far stays at 1, so that nothing overflows.
+    if (const double weight = std::abs(values[row]); weight > 1) {
+      best = row;
+      shift(values + row, 0, 1 / weight, count + 1);
+    }
+  }
+  return best;
 }
 
 template <class Real>

@@ -4,6 +4,7 @@
 #include "solve/gauges.h"
 #include "solve/multigrid/crew.h"
 #include "solve/multigrid/ferry.h"
+#include "solve/multigrid/forecast.h"
 #include "solve/multigrid/worker.h"
 #include "solve/points.h"
 
@@ -269,20 +270,6 @@ Outcome Multigrid::solve(std::span<Array *const> unknowns,
   return {static_cast<Index>(worst[0]), worst[1]};
 }
 
-/// For the quick cycle and a symmetric operator, whose coefficients differ from row to row.
-Index forecast_bytes(const System &system, Domain &domain, Method) {
-  if (misfit_of(system))
-    return 0;
-  const Unknown &unknown = system.unknowns[0];
-  const Arrangement arrangement(system, domain, coupled_dims(system));
-  const Mesh &mesh = arrangement.frame.mesh;
-  const Index points = mesh.slab(0).size() * mesh.n[1] * mesh.line();
-  const Index systems = volume(unknown.rank(), arrangement.batch_of(0));
-  const Index lines = std::ssize(unknown.terms) / 2 + 1, coarse_levels = mesh.n[1] > 1 ? 45 : 40;
-  const Index operator_bytes = 12 * lines + 13 + coarse_levels, vector_bytes = 16;
-  return points * (systems * operator_bytes + vector_bytes);
-}
-
 } // namespace
 } // namespace fusion::solve::multigrid
 
@@ -291,6 +278,7 @@ namespace fusion::solve {
 const MethodEntry multigrid_entry = {[](const System &system, Method) -> std::unique_ptr<Backend> {
                                        return std::make_unique<multigrid::Multigrid>(system);
                                      },
-                                     multigrid::forecast_bytes};
+                                     [](const System &system, Domain &domain, Method) {
+ return multigrid::misfit_of(system) ? 0 : multigrid::forecast_bytes(system, domain); }};
 
 } // namespace fusion::solve

@@ -130,10 +130,10 @@ Failure Worker::failure() const {
     return {Failure::not_converged,
             fmt::format("rounding keeps the residual above rtol = {}", rtol), residual};
   if (iterations < settings->max_iterations)
-    return {Failure::not_converged, fmt::format("it diverged after {} iterations", iterations),
+    return {Failure::not_converged, "it diverged after " + counted(iterations, "iteration"),
             residual};
   return {Failure::not_converged,
-          fmt::format("{} iterations did not reach rtol = {}", iterations, rtol), residual};
+          fmt::format("{} did not reach rtol = {}", counted(iterations, "iteration"), rtol), residual};
 }
 
 } // namespace fusion::solve::multigrid
