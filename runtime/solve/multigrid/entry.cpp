@@ -279,6 +279,9 @@ const MethodEntry multigrid_entry = {[](const System &system, Method) -> std::un
                                        return std::make_unique<multigrid::Multigrid>(system);
                                      },
                                      [](const System &system, Domain &domain, Method) {
- return multigrid::misfit_of(system) ? 0 : multigrid::forecast_bytes(system, domain); }};
+                                       return multigrid::misfit_of(system)
+                                                  ? 0
+                                                  : multigrid::forecast_bytes(system, domain);
+                                     }};
 
 } // namespace fusion::solve

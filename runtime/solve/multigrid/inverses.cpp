@@ -8,34 +8,47 @@ void Inverses::start(const Stencil<double> &given, const Design &ample) {
   op = &given;
   design.emplace(ample);
   flows = has_strong_flow(given);
-  by_points = !flows;
+  // Lines take a flow much better than points do. So do planes, but at a far greater cost.
+  list_choices(!flows || given.mesh.n[1] > 1);
   const Arena::Mark before = ample.arena.mark();
-  cycles[0] = make(0);
-  if (!cycles[0]) {
+  make(choices[0], ample.spare);
+  if (!choices[0].cycle) {
     ample.arena.reset(before);
-    by_points = false;
-    cycles[0] = make(0);
+    list_choices(false);
+    make(choices[0], ample.spare);
   }
 }
 
-std::unique_ptr<Cycle> Inverses::make(int number) {
-  // The spare memory has another use by the time of a solve.
-  Design own = {design->arena, number == 0 ? design->spare : design->arena, design->budget,
-                design->singular, design->factor};
-  if (number == 0)
-    own.budget = Budget::slight(op->mesh);
-  if (smooths_points(number))
-    return make_point_levels(*op, own);
-  own.factor = 1;
-  const bool needs_upwinding = flows && !own.budget.allows(op->mesh);
-  return make_slice_levels(needs_upwinding ? upwinded(own.arena, *op) : *op, own);
+void Inverses::list_choices(bool tries_points) {
+  choices.clear();
+  if (tries_points)
+    choices.push_back({.by_points = true, .is_ample = false});
+  // Without a flow, what slows a point smoother that the anisotropy allows is usually islands. The
+  // ample hierarchy has only levels that the slight one has, so it is not defeated either.
+  const bool suspects_islands = tries_points && !flows;
+  choices.push_back({.by_points = suspects_islands, .is_ample = suspects_islands});
+  choices.push_back({.by_points = false, .is_ample = true});
+}
+
+void Inverses::make(Choice &choice, Arena &spare) {
+  const Design own = {design->arena, spare,
+                      choice.is_ample ? design->budget : Budget::slight(op->mesh), design->singular,
+                      choice.by_points ? design->factor : 1};
+  std::optional<Stencil<double>> diffused;
+  if (flows && !own.budget.allows(op->mesh))
+    diffused = upwinded(own.arena, *op);
+  if (choice.by_points)
+    choice.cycle = make_point_levels(diffused ? *diffused : *op, own);
+  else
+    choice.cycle = make_slice_levels(diffused ? *diffused : *op, own);
 }
 
 Inverse Inverses::operator[](int number) {
-  // The second has some of the first's levels and no others, so it is not defeated either.
-  if (!cycles[number])
-    cycles[number] = make(number);
-  return {*cycles[number], smooths_points(number) ? design->factor : 1};
+  Choice &choice = choices[number];
+  // The spare memory has another use by the time of a solve.
+  if (!choice.cycle)
+    make(choice, design->arena);
+  return {*choice.cycle, choice.by_points ? design->factor : 1};
 }
 
 } // namespace fusion::solve::multigrid

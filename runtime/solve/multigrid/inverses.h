@@ -13,25 +13,29 @@ struct Inverse {
   double factor;
 };
 
-/// There are three: point smoothing; the same, ending in a large factorisation; and slice smoothing
-/// that does. For an operator that defeats point smoothing there are two, both by slices. Each but
-/// the first is made when it is first needed. Calls are collective.
+/// Each but the first is made when it is first needed. Calls are collective.
 class Inverses {
 public:
   /// The operator must last. The design has the ample budget, and the factor for point smoothing.
   void start(const Stencil<double> &op, const Design &design);
 
-  int count() const { return by_points ? 3 : 2; }
+  int count() const { return static_cast<int>(choices.size()); }
   Inverse operator[](int number);
 
 private:
-  std::unique_ptr<Cycle> make(int number);
-  bool smooths_points(int number) const { return by_points && number < 2; }
+  struct Choice {
+    bool by_points; ///< Or else by slices.
+    bool is_ample;  ///< It ends in a large factorisation.
+    std::unique_ptr<Cycle> cycle = nullptr;
+  };
+
+  void list_choices(bool tries_points);
+  void make(Choice &choice, Arena &spare);
 
   const Stencil<double> *op = nullptr;
   std::optional<Design> design;
-  bool flows = false, by_points = false;
-  std::unique_ptr<Cycle> cycles[3];
+  bool flows = false;
+  std::vector<Choice> choices;
 };
 
 } // namespace fusion::solve::multigrid

@@ -27,6 +27,7 @@ public:
   /// Whether the residual is as small as the rounding of the iterate itself lets it be.
   bool is_at_floor();
 
+  const Stencil<double> &op() const { return problem->op(); }
   /// Half a row of the operator times a vector.
   void multiply(double *out, const Rows<double> &vector, Index i, Index j, int parity) const {
     problem->apply(out, nullptr, 1, vector, i, j, parity);

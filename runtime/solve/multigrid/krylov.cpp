@@ -94,8 +94,9 @@ bool Accelerator::step() {
   newest = &directions[steps % kept];
 
   const Ascent ascent = minimises_residual ? Ascent::repeated : Ascent::mirrored;
-  const Stage finding[] = {{[this](Index i) { take_direction(i); }, &newest->p},
-                           {[this](Index i) { multiply(i); }}};
+  const Stage finding[] = {
+      {[this](Index i) { take_direction(i); }, &newest->p, {Stream{&newest->p}}},
+      {[this](Index i) { multiply(i); }, nullptr, {Stream{&iterate.op().rows}, {&newest->q}}}};
   cycle->solve_below(ascent);
   tally.start(mesh, 1 + static_cast<int>(std::min(steps, kept)));
   sweep(mesh, {cycle->ascent(ascent), finding});

@@ -128,7 +128,7 @@ Stage SliceLevel::relaxing(int parity, bool from_zero) {
     if ((i & 1) == parity)
       relax(i, from_zero);
   };
-  return {run, &x};
+  return {run, &x, {Stream{&op.rows}, {&b}, {&x}}};
 }
 
 void SliceLevel::find_residual(Index i) {

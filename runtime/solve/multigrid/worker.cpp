@@ -133,7 +133,8 @@ Failure Worker::failure() const {
     return {Failure::not_converged, "it diverged after " + counted(iterations, "iteration"),
             residual};
   return {Failure::not_converged,
-          fmt::format("{} did not reach rtol = {}", counted(iterations, "iteration"), rtol), residual};
+          fmt::format("{} did not reach rtol = {}", counted(iterations, "iteration"), rtol),
+          residual};
 }
 
 } // namespace fusion::solve::multigrid
