@@ -51,10 +51,7 @@ bool Pass::suits_fftw(const Lanes &lines) const {
   return suits;
 }
 
-void Pass::forward(const Lanes &lines, const Lanes &modes, Interval active, std::byte *scratch,
-                   Lookahead &ahead) const {
-  if (active.empty())
-    return;
+std::byte *Pass::to_spectrum(const Lanes &lines, std::byte *scratch) const {
   std::byte *input = lines.starts[0];
   if (!suits_fftw(lines)) {
     input = scratch;
@@ -62,7 +59,14 @@ void Pass::forward(const Lanes &lines, const Lanes &modes, Interval active, std:
   }
   std::byte *spectrum = scratch + spectrum_offset(shape, forward_taps.count());
   plans->forward(input, spectrum);
-  forward_taps.take(spectrum, modes, active, ahead);
+  return spectrum;
+}
+
+void Pass::forward(const Lanes &lines, const Lanes &modes, Interval active, std::byte *scratch,
+                   Lookahead &ahead) const {
+  if (active.empty())
+    return;
+  forward_taps.take(to_spectrum(lines, scratch), modes, active, ahead);
 }
 
 void Pass::inverse(const Lanes &modes, const Lanes &lines, Interval active, std::byte *scratch,
@@ -81,6 +85,30 @@ void Pass::inverse(const Lanes &modes, const Lanes &lines, Interval active, std:
     stage<false>(shape, output, lines.starts, lines.stride);
 }
 
+void Pass::filter_in_place(const Lanes &from, const Lanes &to, const Band *const *bands,
+                           std::byte *scratch) const {
+  std::byte *spectrum = to_spectrum(from, scratch);
+  const double scale = forward_taps.factors[0].re;
+  const std::array<Index, 2> *bins = forward_taps.bins.data();
+  for (int lane = 0; lane < shape.lanes; ++lane) {
+    std::byte *line = spectrum + lane * shape.lane_stride;
+    const double *values = bands[lane]->values;
+    const auto [first, last] = bands[lane]->modes;
+    for (const Interval outside : {Interval{0, first}, Interval{last, shape.bins}})
+      for (Index mode = outside.begin; mode < outside.end; ++mode)
+        simd::store(line + bins[mode][0], Real2{});
+#pragma GCC unroll 4
+    for (Index mode = first; mode < last; ++mode) {
+      std::byte *bin = line + bins[mode][0];
+      simd::store(bin, simd::load<Real2>(bin) * scale * values[mode - first]);
+    }
+  }
+  const bool direct = suits_fftw(to);
+  plans->inverse(spectrum, direct ? to.starts[0] : scratch);
+  if (!direct)
+    stage<false>(shape, scratch, to.starts, to.stride);
+}
+
 void Pass::filter(const Lanes &from, const Lanes &to, const Band *const *bands, Element element,
                   std::byte *scratch, Lookahead &ahead) const {
   Interval active{0, 0};
@@ -90,6 +118,9 @@ void Pass::filter(const Lanes &from, const Lanes &to, const Band *const *bands, 
     active = hull(active, bands[lane]->modes);
     modes.starts[lane] = scratch + modes_offset(shape) + lane * forward_taps.count() * modes.stride;
   }
+  if (shape.element == Element::complex && shape.strands == 1 && active.size() == shape.bins &&
+      element == Element::real && ahead.cursor.each == 0)
+    return filter_in_place(from, to, bands, scratch);
   forward(from, modes, active, scratch, ahead);
   for (int lane = 0; lane < shape.lanes; ++lane)
     bands[lane]->apply(reinterpret_cast<Complex *>(modes.starts[lane]), active, element);

@@ -26,6 +26,11 @@ public:
 
 private:
   bool suits_fftw(const Lanes &lines) const;
+  /// Gives where in the scratch FFTW has put it.
+  std::byte *to_spectrum(const Lanes &lines, std::byte *scratch) const;
+  /// With every mode of a complex line kept, a real multiplier needs no taps.
+  void filter_in_place(const Lanes &from, const Lanes &to, const Band *const *bands,
+                       std::byte *scratch) const;
   void forward(const Lanes &lines, const Lanes &modes, Interval active, std::byte *scratch,
                Lookahead &ahead) const;
   void inverse(const Lanes &modes, const Lanes &lines, Interval active, std::byte *scratch,

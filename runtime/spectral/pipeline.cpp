@@ -44,8 +44,10 @@ Pipeline::Pipeline(Run &run, const Problem &problem, const Teams &teams, Communi
 
 LineShape Pipeline::pruned_shape(int pass, Index width) const {
   const Route &route = itinerary.route;
-  return shape_of(problem, route, pass)
-      .pruned_to(width, std::ssize(route.kept[route.order[pass]]), widest_vector_bits());
+  const LineShape shape = shape_of(problem, route, pass);
+  if (!problem.prunes)
+    return shape;
+  return shape.pruned_to(width, std::ssize(route.kept[route.order[pass]]), widest_vector_bits());
 }
 
 Pass Pipeline::make_pass(int pass, const LineShape &shape) const {
@@ -118,6 +120,9 @@ void Pipeline::advance(std::size_t step, Index round, const SlabKernel &load,
     }
     if (out != nullptr)
       to = buffer(*out, !out->returns, round, chunk, round);
+    if (const Stage &own = itinerary.route.stages[stage];
+        problem.mode_array != nullptr && own.last > own.first && !(way == Way::forward ? to : from))
+      (way == Way::forward ? to : from) = View(*problem.mode_array);
     workplace.phases[stage].run({way, from ? End{nullptr, &*from} : End{&load, nullptr},
                                  to ? End{nullptr, &*to} : End{&store, nullptr}, passes, multiplier,
                                  state.transforms.workspace()},

@@ -63,6 +63,11 @@ struct Problem {
   int space_layout, mode_layout; ///< The same for a filter.
   /// If given, it divides the mode side in place of a layout. Sides with an axis come first.
   std::optional<Distribution> mode_sides;
+  /// If given, this array is what the kernel on the mode side would copy, and passes use it in
+  /// place.
+  const Array *mode_array = nullptr;
+  /// If not, a filter keeps all modes, and FFTW does the whole of each line.
+  bool prunes = true;
   bool repeats;
 };
 

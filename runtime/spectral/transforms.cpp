@@ -10,13 +10,10 @@ namespace {
 
 class RunningTransform final : public DeclaredTransform {
 public:
-  RunningTransform(Run &state, Problem problem, Text label, Site site)
-      : DeclaredTransform(std::move(problem), label, site), state(state),
-        timer(state.timers[state.timers.add(label, "transform", site)]),
-        hop_timer(state.timers[state.timers.add(label, "exchange", site)]) {}
-  RunningTransform(Run &state, Problem problem)
-      : DeclaredTransform(std::move(problem), "", {}), state(state), timer(unreported[0]),
-        hop_timer(unreported[1]), prunes(false) {}
+  RunningTransform(Run &state, Problem problem, Text label, Site site, Timer &timer,
+                   Timer &hop_timer)
+      : DeclaredTransform(std::move(problem), label, site), state(state), timer(timer),
+        hop_timer(hop_timer) {}
 
   void prepare() override {
     teams.emplace(problem, state.domain.layouts, state.domain.parts(), state.ranks().size());
@@ -26,7 +23,7 @@ public:
       team = &state.domain.grid(problem.space_layout).group(teams->axes)->communicator();
     box = teams->box_of(problem, state.ranks().rank());
     measure_plans();
-    if (!problem.is_filter() || !prunes)
+    if (!problem.is_filter() || !problem.prunes)
       build(problem.all_modes());
   }
 
@@ -86,9 +83,7 @@ private:
   }
 
   Run &state;
-  Timer unreported[2] = {};
   Timer &timer, &hop_timer;
-  bool prunes = true;
   std::optional<Teams> teams;
   Communicator *team = nullptr;
   Box box{};
@@ -100,7 +95,9 @@ private:
 } // namespace
 
 std::unique_ptr<Transform> make_transform(Run &run, Problem problem) {
-  auto transform = std::make_unique<RunningTransform>(run, std::move(problem));
+  Timer &timer = run.transforms.unreported.emplace_back();
+  auto transform = std::make_unique<RunningTransform>(run, std::move(problem), "", Site{}, timer,
+                                                      run.transforms.unreported.emplace_back());
   transform->prepare();
   return transform;
 }
@@ -127,8 +124,10 @@ Transform &declare_transform(Context &context, Text label, const TransformShape 
   spectral::Problem problem(shape, run.domain.axes, repeats);
   if (run.understudy)
     return run.understudy->stand_in(std::move(problem), label, run.threads, site);
-  return *run.transforms.declared.emplace_back(
-      std::make_unique<spectral::RunningTransform>(run, std::move(problem), label, site));
+  Timer &timer = run.timers[run.timers.add(label, "transform", site)],
+        &hop_timer = run.timers[run.timers.add(label, "exchange", site)];
+  return *run.transforms.declared.emplace_back(std::make_unique<spectral::RunningTransform>(
+      run, std::move(problem), label, site, timer, hop_timer));
 }
 
 } // namespace fusion

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/memory.h"
+#include "profile/timers.h"
 #include "spectral/plans.h"
 #include "spectral/problem.h"
 
@@ -20,8 +21,8 @@ public:
   const Site site;
 };
 
-/// Collective, once the layouts are split. A transform for the runtime's own use, which prunes
-/// nothing, and whose time counts as its caller's.
+/// Collective, once the layouts are split. A transform for the runtime's own use, whose time counts
+/// as its caller's.
 std::unique_ptr<Transform> make_transform(Context::State &run, Problem problem);
 
 class Transforms {
@@ -38,6 +39,8 @@ public:
 
   Plans plans;
   std::vector<std::unique_ptr<DeclaredTransform>> declared;
+  /// Those of `make_transform`. They outlive it, since exchanges tell their choices apart by timer.
+  std::deque<Timer> unreported;
 
 private:
   Memory &memory;

@@ -1,7 +1,9 @@
 // The method `banded`, and its kernels.
 #include "random_systems.h"
-#include "solve/banded/band.h"
+#include "solve/banded/lanes.h"
 #include "spectral/taps.h"
+
+#include <numeric>
 
 namespace fusion::solve {
 namespace {
@@ -63,6 +65,34 @@ TEST(Banded, AMatrixThatLinesShareIsStoredOnce) {
   const Index before = test.run.memory.reserved_bytes();
   backend->set_up(test.op(), settings_for(Method::banded));
   EXPECT_LE(test.run.memory.reserved_bytes() - before, 3 * 500 * Index{sizeof(double)});
+}
+
+TEST(Banded, TheForecastIsNearWhatItTakes) {
+  for (const Options &options : all_splits()) {
+    Lines test(options, AxisKind::cells, 48, dirichlet, 4800);
+    for (const Index offset : {-1, 0, 1})
+      test.term(0, 0, {offset, 0}, test.varying([=](const Point &) { return offset ? 1 : -3; }));
+    test.finish();
+    const auto taken = [&] {
+      const Index before = test.run.memory.reserved_bytes();
+      const auto backend = banded_entry.make(test.system, Method::banded);
+      backend->set_up(test.op(), settings_for(Method::banded));
+      return test.run.ranks().most(test.run.memory.reserved_bytes() - before);
+    };
+    // The first also takes the buffers that all exchanges share.
+    taken();
+    const Index forecast =
+        banded_entry.forecast_bytes(test.system, test.run.domain, Method::banded);
+    EXPECT_NEAR(taken(), forecast, forecast / 10);
+  }
+}
+
+TEST(Banded, UnderflowIsNoSignOfASingularMatrix) {
+  Lines test({}, AxisKind::cells, 20, dirichlet);
+  test.laplacian(0, test.x, 1.7);
+  test.finish();
+  TestSystem::fill(*test.right_sides[0], [](const Point &p) { return 1e-322 * noise(1)(p); });
+  EXPECT_LT(solve(test).residual.value(), 1e-14);
 }
 
 TEST(Banded, LaterCallsTakeNoMemoryAndFollowTheCoefficients) {
@@ -200,16 +230,47 @@ std::vector<double> first_solution(banded::BandForm form, int vector_lanes) {
 }
 
 TEST(Band, EveryWidthOfVectorGivesTheBitsOfOneLine) {
-  for (const Index lower : {1, 3})
+  for (const auto &[lower, upper] : {std::pair(1, 1), {3, 1}, {6, 9}})
     for (const bool is_complex : {false, true})
       for (const bool pivots : {false, true}) {
-        banded::BandForm form = {13, lower, 1, {1, is_complex}, pivots, 128};
+        banded::BandForm form = {13, lower, upper, {1, is_complex}, pivots, 128};
         const std::vector<double> alone = first_solution(form, 1);
         for (; form.vector_bits <= spectral::widest_vector_bits(); form.vector_bits *= 2)
           for (const int lanes : {1, banded::group_lanes}) {
             form.cell.lanes = lanes;
             EXPECT_EQ(first_solution(form, banded::group_lanes), alone);
+            EXPECT_EQ(first_solution(form, lanes), alone);
           }
+      }
+}
+
+TEST(Band, EveryWidthOfVectorCopiesLinesInAndOut) {
+  constexpr Index lanes = banded::group_lanes, count = 11;
+  for (int bits = 128; bits <= spectral::widest_vector_bits(); bits *= 2)
+    for (const Index parts : {1, 2})
+      for (const auto &[lane_step, point_step] :
+           {std::pair<Index, Index>(1, lanes), {count, 1}, {3, 24}}) {
+        std::vector<double> array(parts * 3 * lanes * count), back = array,
+                                                              cells(parts * lanes * count);
+        std::iota(array.begin(), array.end(), 1);
+        Index offsets[lanes];
+        for (Index lane = 0; lane < lanes; ++lane)
+          offsets[lane] = lane * lane_step * parts * 8;
+        const auto lines = [&, step = point_step](std::vector<double> &memory) {
+          return banded::Lines{reinterpret_cast<std::byte *>(memory.data()),
+                               parts == 1 ? Element::real : Element::complex, step * parts * 8,
+                               offsets};
+        };
+        const banded::Tile tile = {0, 1, lanes, bits};
+        const banded::Cells own = {cells.data(), parts == 2, parts * lanes, 0};
+        banded::gather(tile, own, lines(array), count);
+        banded::accumulate(tile, own, lines(array), count, 1);
+        banded::scatter(tile, own, lines(back), count);
+        for (const Point &p : points_of(3, {{{0, count}, {0, parts}, {0, lanes}}})) {
+          const Index at = (p[0] * point_step + p[2] * lane_step) * parts + p[1];
+          EXPECT_EQ(cells[(p[0] * parts + p[1]) * lanes + p[2]], 2 * array[at]);
+          EXPECT_EQ(back[at], 2 * array[at]);
+        }
       }
 }
 

@@ -13,12 +13,12 @@ Lines from(Lines lines, Index first) {
 }
 
 /// Zero times anything is zero, as a term is absent where its coefficient is.
-void multiply(double *number, Index lanes, Complex factor) {
+void multiply(double *number, Index lanes, double by_re, double by_im) {
   const double re = number[0], im = number[lanes];
-  if (re == 0 && im == 0)
-    return;
-  number[0] = re * factor.re - im * factor.im;
-  number[lanes] = re * factor.im + im * factor.re;
+  const double product_re = re * by_re - im * by_im, product_im = re * by_im + im * by_re,
+               size = std::abs(re) + std::abs(im);
+  number[0] = size == 0 ? 0 : product_re;
+  number[lanes] = size == 0 ? 0 : product_im;
 }
 
 BandForm plain_form(BandForm form, bool is_complex) {
@@ -74,8 +74,9 @@ bool Assembler::run(const BandForm &wanted, const Batch &lines, const Tile &part
     Index strides[max_rank] = {};
     strides[batch->dim_along(axis)] = 1;
     batch->locate(strides, tile.first, tile.all_lanes(), modes[axis].data());
+    const Index lowest = arrangement.lowest_mode(axis);
     for (Index &index : std::span(modes[axis]).first(tile.all_lanes()))
-      index += arrangement.lowest_mode(axis);
+      index += lowest;
   }
   for (int unknown = 0; unknown < std::ssize(arrangement.members); ++unknown)
     add_rows(unknown);
@@ -130,12 +131,19 @@ void Assembler::for_each_number(const Visit &visit) const {
 template <class Factor>
 void Assembler::scale_lanes(Weight weight, const Factor &factor) const {
   const Index count = line().size(), step = 2 * tile.lanes;
-  for (Index group = 0; group < tile.groups; ++group)
-    for (int lane = 0; lane < tile.lanes; ++lane) {
-      const Complex own = factor(group * tile.lanes + lane);
-      for (Index i = 0; i < count; ++i)
-        multiply(weight + (group * count + i) * step + lane, tile.lanes, own);
+  const int lanes = tile.lanes;
+  for (Index group = 0; group < tile.groups; ++group) {
+    double re[group_lanes], im[group_lanes];
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Complex own = factor(group * lanes + lane);
+      re[lane] = own.re;
+      im[lane] = own.im;
     }
+    for (Index i = 0; i < count; ++i, weight += step)
+#pragma omp simd
+      for (int lane = 0; lane < lanes; ++lane)
+        multiply(weight + lane, lanes, re[lane], im[lane]);
+  }
 }
 
 Assembler::Weight Assembler::weigh(const Array &input, Weight outer) {
@@ -148,7 +156,7 @@ Assembler::Weight Assembler::weigh(const Array &input, Weight outer) {
       const Complex own = {weight[at], weight[at + lanes]};
       weight[at] = outer[at];
       weight[at + lanes] = outer[at + lanes];
-      multiply(weight + at, lanes, own);
+      multiply(weight + at, lanes, own.re, own.im);
     });
   return weight;
 }
@@ -226,11 +234,13 @@ void Assembler::add_weight(Weight weight, const std::vector<Stretch> &stretches,
     };
     add(cells_of(sums_form, sums, stretch, landing.slot),
         [&, size = sums_form.cell.size()](double *cell, const double *own) {
+#pragma omp simd
           for (Index part = 0; part < size; ++part)
             cell[part] += sign * own[part];
         });
     if (is_modal)
       add(cells_of(sizes_form, sizes, stretch, landing.slot), [&](double *cell, const double *own) {
+#pragma omp simd
         for (Index lane = 0; lane < lanes; ++lane)
           cell[lane] += std::abs(own[lane]) + std::abs(own[lane + lanes]);
       });
@@ -309,7 +319,7 @@ void Assembler::add_filter(const Link &link, Weight weight) {
       Complex factor = value(plain, i);
       if (link.element == Element::real)
         factor = {(factor.re + value(mirror, i).re) / 2, (factor.im - value(mirror, i).im) / 2};
-      multiply(first + 2 * lanes * i, lanes, factor);
+      multiply(first + 2 * lanes * i, lanes, factor.re, factor.im);
     }
   }
   add_terms(link.terms, weight);

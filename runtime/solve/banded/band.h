@@ -38,6 +38,7 @@ struct BandForm {
   Index below() const { return pivots ? std::min(lower + upper, rows - 1) : lower; }
   /// The cells of a row. The last says which column its pivot came from, if there is a choice.
   Index width() const { return below() + 1 + upper + pivots; }
+  bool is_tridiagonal() const { return lower == 1 && upper == 1 && !pivots; }
   Index group_size() const { return rows * width() * cell.size(); }
 };
 
@@ -51,7 +52,7 @@ enum class Verdict : std::uint8_t {
   needs_complex, ///< Only an assembly says this.
 };
 
-/// If the form pivots, `scratch` has a real cell for each row.
+/// `scratch` has a real cell for each row, unless the form is tridiagonal.
 Verdict factor(const BandForm &form, double *band, Index groups, double *scratch);
 
 /// Groups of vectors, with a cell for each row. They are complex if the matrices are.

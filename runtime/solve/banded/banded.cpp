@@ -50,6 +50,17 @@ private:
   std::vector<const Array *> results, givens;
 };
 
+/// Those of the fullest rank.
+Index count_matrices(const Arrangement &arrangement, const Division &division) {
+  const System &system = arrangement.system;
+  Batch matrices = division.share(0);
+  for (int dim = 0; system.input_axes && dim < matrices.rank; ++dim)
+    if (const int axis = matrices.axes[dim];
+        !arrangement.is_modal(axis) && std::ranges::count(*system.input_axes, axis) == 0)
+      matrices.box[dim] = {0, 1};
+  return matrices.count();
+}
+
 std::unique_ptr<Backend> make(const System &system, Method) {
   return std::make_unique<BandedBackend>(system);
 }
@@ -61,8 +72,10 @@ Index forecast_bytes(const System &system, Domain &domain, Method) try {
   for (const Unknown &unknown : system.unknowns) {
     const Demand demand(domain, division, System::share_of(domain, unknown, 0),
                         reach_of(arrangement, unknown), true);
-    if (demand.moves)
-      bytes += volume(demand.dims, demand.needed[0][0]) * bytes_of(unknown.element);
+    // Where an unknown moves, so do its coefficients.
+    const Index points = demand.moves ? volume(demand.dims, demand.needed[0][0]) : 0,
+                sharing = division.share(0).count() / count_matrices(arrangement, division);
+    bytes += (points + std::ssize(unknown.terms) * points / sharing) * bytes_of(unknown.element);
   }
   return bytes;
 } catch (const Failure &) {
@@ -73,12 +86,8 @@ Index forecast_bytes(const System &system, Domain &domain, Method) try {
 
 Index forecast_lines(const Arrangement &arrangement, const Division &division, Domain &domain) {
   const System &system = arrangement.system;
-  Batch matrices = division.share(0);
-  for (int dim = 0; system.input_axes && dim < matrices.rank; ++dim)
-    if (const int axis = matrices.axes[dim];
-        !arrangement.is_modal(axis) && std::ranges::count(*system.input_axes, axis) == 0)
-      matrices.box[dim] = {0, 1};
-  Index bytes = LineSolver::forecast_bytes(arrangement, matrices.count(), system.run.threads);
+  Index bytes = LineSolver::forecast_bytes(arrangement, count_matrices(arrangement, division),
+                                           system.run.threads);
   for (int u = 0; u < std::ssize(system.unknowns); ++u)
     if (Mask::is_needed(arrangement, u)) {
       const Array share = System::share_of(domain, system.unknowns[u], 0);

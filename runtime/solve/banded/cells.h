@@ -167,11 +167,9 @@ template <class Kernel, class... Arguments>
 }
 #endif
 
-/// Calls `Kernel::run<V>`, which is inlined, with the type that suits so many lanes.
+/// Calls `Kernel::run<V>`, which is inlined, with a vector of so many bits.
 template <class Kernel, class... Arguments>
-auto run_on(int lanes, [[maybe_unused]] int vector_bits, const Arguments &...arguments) {
-  if (lanes == 1)
-    return Kernel::template run<double>(arguments...);
+auto run_wide([[maybe_unused]] int vector_bits, const Arguments &...arguments) {
 #ifdef __x86_64__
   if (vector_bits == 512)
     return run_512<Kernel>(arguments...);
@@ -179,6 +177,13 @@ auto run_on(int lanes, [[maybe_unused]] int vector_bits, const Arguments &...arg
     return run_256<Kernel>(arguments...);
 #endif
   return Kernel::template run<Real2>(arguments...);
+}
+
+/// The same, but with `double` for groups of one lane.
+template <class Kernel, class... Arguments>
+auto run_on(int lanes, int vector_bits, const Arguments &...arguments) {
+  return lanes == 1 ? Kernel::template run<double>(arguments...)
+                    : run_wide<Kernel>(vector_bits, arguments...);
 }
 
 } // namespace fusion::solve::banded

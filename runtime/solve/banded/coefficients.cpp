@@ -122,9 +122,4 @@ bool Coefficients::are_complex() const {
                                  std::ranges::any_of(system.links, has_complex));
 }
 
-Complex Coefficients::root(int axis, Index steps) const {
-  const Index n = std::ssize(roots[axis]), rest = steps % n;
-  return roots[axis][rest < 0 ? rest + n : rest];
-}
-
 } // namespace fusion::solve::banded

@@ -23,7 +23,10 @@ public:
   /// Whether a pin acts only where the mode along an axis is zero.
   bool pins_mode_zero(int axis) const { return std::ranges::count(pinned_axes, axis) > 0; }
   /// `exp(2 pi i steps / n)`, for a modal axis of `n` points.
-  Complex root(int axis, Index steps) const;
+  Complex root(int axis, Index steps) const {
+    const Index n = std::ssize(roots[axis]), rest = -n < steps && steps < n ? steps : steps % n;
+    return roots[axis][rest < 0 ? rest + n : rest];
+  }
 
   const Arrangement &arrangement;
   std::deque<Mask> masks;                ///< For each unknown.

@@ -2,7 +2,6 @@
 
 #include "solve/banded/cells.h"
 
-#include <cstdlib>
 #include <utility>
 
 namespace fusion::solve::banded {
@@ -71,6 +70,23 @@ struct Points {
   Index offsets[width];
 };
 
+/// Exchanges the lanes and the vectors of a square.
+template <class V, int Width>
+FUSION_INLINE void transpose(V (&square)[Width]) {
+#pragma GCC unroll 3
+  for (int done = 1; done < Width; done *= 2) {
+    V zipped[Width];
+#pragma GCC unroll 4
+    for (int i = 0; i < Width / 2; ++i) {
+      zipped[2 * i] = simd::interleave<0>(square[i], square[i + Width / 2]);
+      zipped[2 * i + 1] = simd::interleave<Width / 2>(square[i], square[i + Width / 2]);
+    }
+#pragma GCC unroll 8
+    for (int i = 0; i < Width; ++i)
+      square[i] = zipped[i];
+  }
+}
+
 template <Action Do>
 struct Copy {
   Tile tile;
@@ -103,6 +119,28 @@ struct Copy {
     }
   }
 
+  /// For lines that are contiguous, as are the cells' parts. Gives the points that are left.
+  template <class V, class S>
+  FUSION_INLINE Interval run_squares(const Index *offsets, double *cell, Interval range) const {
+    constexpr int width = Cell<V>::width, parts = sizeof(S) / sizeof(double);
+    const Points<V, double, Spacing::scattered> points(offsets);
+    for (; range.size() >= width / parts; range.begin += width / parts) {
+      std::byte *row = lines.start + range.begin * Index{sizeof(S)};
+      const auto part = [&](int i) {
+        return cell + (range.begin + i / parts) * cells.step + i % parts * group_lanes;
+      };
+      V square[width];
+#pragma GCC unroll 8
+      for (int i = 0; i < width; ++i)
+        square[i] = Cell<V>::load(Do == Action::scatter ? part(i) : points.at(row, i));
+      transpose(square);
+#pragma GCC unroll 8
+      for (int i = 0; i < width; ++i)
+        put(Do == Action::scatter ? points.at(row, i) : part(i), square[i]);
+    }
+    return range;
+  }
+
   template <class V, class S>
   FUSION_INLINE void run_vector(const Index *offsets, double *cell, Interval range) const {
     if constexpr (Cell<V>::width > 1 && (std::is_same_v<S, double> || std::is_same_v<S, Complex>)) {
@@ -115,6 +153,8 @@ struct Copy {
         return run_points<V, S, Spacing::packed>(offsets, cell, range);
       if (Do != Action::scatter && changes == 0)
         return run_points<V, S, Spacing::same>(offsets, cell, range);
+      if (lines.stride == sizeof(S) && cells.is_complex == std::is_same_v<S, Complex>)
+        range = run_squares<V, S>(offsets, cell, range);
     }
     run_points<V, S, Spacing::scattered>(offsets, cell, range);
   }
@@ -122,8 +162,8 @@ struct Copy {
   template <class V, class S>
   FUSION_INLINE void run_stored() const {
     // If a line's points are far apart, a few rows of the array are read from end to end at a time.
-    constexpr Index far_bytes = 512, rows_at_once = 8;
-    const Index chunk = std::abs(lines.stride) < far_bytes ? count : rows_at_once;
+    constexpr Index rows_at_once = 8;
+    const Index chunk = lines.stride < far_bytes ? count : rows_at_once;
     for (Index first = 0; first < count; first += chunk)
       for (Index group = 0; group < tile.groups; ++group)
         for (int lane = 0; lane < Cell<V>::lanes; lane += Cell<V>::width)

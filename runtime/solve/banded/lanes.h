@@ -6,6 +6,9 @@
 
 namespace fusion::solve::banded {
 
+/// Points of a line that are so far apart are best read for many lanes at once.
+constexpr Index far_bytes = 512;
+
 /// In bytes, and zero if the array lacks the axis.
 Index stride_along(const Array &array, int axis);
 

@@ -1,7 +1,6 @@
 #include "solve/banded/line_solver.h"
 
 #include "core/run.h"
-#include "solve/points.h"
 #include "spectral/taps.h"
 
 #include <atomic>
@@ -11,8 +10,9 @@
 namespace fusion::solve::banded {
 namespace {
 
-/// In reals. A tile stays in the second cache, beside what streams through it.
-constexpr Index tile_size = 8 << 10;
+/// In reals. A tile stays in the second cache, beside what streams through it. If lines cut across
+/// the rows of the arrays, it is larger, to take long parts of those.
+constexpr Index tile_size = 8 << 10, crossed_tile_size = 32 << 10;
 constexpr Index fewest_threaded_entries = 1 << 15;
 /// With fewer lines than this, a vector is no quicker than one line after another.
 constexpr Index fewest_in_group = 4;
@@ -77,6 +77,11 @@ void LineSolver::choose_lanes() {
     for (const Batch *batch : {&matrices, &sharing})
       if (const int own = batch->dim_along(dim.axis); own >= 0 && batch->box[own].size() > 1)
         innermost = dim.axis;
+  const Unknown &first = arrangement.system.unknowns[0];
+  Index stride = sizeof(double);
+  for (int dim = first.dim_along(arrangement.line_axis) + 1; dim < first.rank(); ++dim)
+    stride *= arrangement.system.axis(first.dims[dim].axis).size();
+  lines_cross = arrangement.line_axis >= 0 && stride >= far_bytes;
   const Index own = matrices.count(), shared = sharing.count();
   lanes_share =
       shared >= fewest_in_group && (own < std::min<Index>(shared, group_lanes) ||
@@ -89,15 +94,16 @@ Index LineSolver::forecast_bytes(const Arrangement &arrangement, Index matrices,
   const int lanes = matrices >= fewest_in_group ? group_lanes : 1;
   const BandForm form = quick_form(arrangement, lanes, arrangement.system.is_complex());
   const Index groups = rounded_up(matrices, lanes);
-  const Index scratch =
-      std::max({2 * tile_size, Assembler::scratch_size(arrangement, form), 2 * form.rows * lanes});
+  const Index scratch = std::max(Assembler::scratch_size(arrangement, form), 2 * form.rows * lanes);
   return (groups * form.group_size() + std::min<Index>(threads, groups) * scratch) *
          Index{sizeof(double)};
 }
 
 Index LineSolver::groups_in_tile(Index count, int lanes, Index group_size, Index repeats) const {
   const Index groups = rounded_up(count, lanes),
-              most = std::clamp<Index>(tile_size / group_size, 1, Tile::most_lanes / lanes);
+              fitting = (lines_cross ? crossed_tile_size : tile_size) / group_size,
+              most = std::clamp<Index>(fitting / 2 * 2, 1 + form.is_tridiagonal(),
+                                       Tile::most_lanes / lanes);
   Index tiles = rounded_up(groups, most);
   if (tiles * repeats < 8 * threads)
     tiles = rounded_up(tiles, threads) * threads;
@@ -132,7 +138,7 @@ Verdict LineSolver::factor_as(bool is_complex, bool pivots) {
               spare = Assembler::scratch_size(arrangement, form),
               each = groups_in_tile(matrices.count(), lanes, size + spare, 1),
               tiles = rounded_up(groups, each),
-              room = padded(std::max(each * spare, pivots ? form.rows * lanes : 0));
+              room = padded(std::max(each * spare, form.is_tridiagonal() ? 0 : form.rows * lanes));
   const int team = static_cast<int>(std::min<Index>(threads, tiles));
   factors = factor_buffer.reals(groups * size);
   double *scratch = scratch_buffer.reals(team * room);

@@ -46,6 +46,7 @@ private:
   const Arrangement &arrangement;
   Batch matrices, sharing;  ///< The axes along which the matrices differ, and the rest.
   bool lanes_share = false; ///< The lanes of a vector run along `sharing`.
+  bool lines_cross = false; ///< The points of a line are far apart in memory.
   BandForm form;
   CellForm values;
   int threads;

@@ -20,9 +20,7 @@ struct Sweeps {
     T last{};
     for (Index k = 0; k < rows; ++k) {
       const Row row = diagonal + k * width;
-      T value = row[0] * x[k];
-      for (Index back = std::min(below, k); back > 1; --back)
-        value = value - row[-back] * x[k - back];
+      const T value = less_older<-1>(row[0] * x[k], k, std::min(below, k));
       x.set(k, last = below > 0 ? value - row[-1] * last : value);
     }
   }
@@ -32,9 +30,11 @@ struct Sweeps {
     T last{}, probe{};
     for (Index k = rows - 1; k >= 0; --k) {
       const Row row = diagonal + k * width;
-      T value = x[k];
-      for (Index ahead = std::min(upper, rows - 1 - k); ahead > 1; --ahead)
-        value = value - row[ahead] * x[k + ahead];
+      // This sweep finds all in cache, so it fetches the next group's factors.
+      if constexpr (Cell<F>::width > 1)
+        for (Index line = 0; line < width * Cell<F>::size; line += simd::line)
+          __builtin_prefetch((diagonal + ((2 * rows - 1 - k) * width - below)).start + line, 0, 2);
+      const T value = less_older<1>(x[k], k, std::min(upper, rows - 1 - k));
       last = upper > 0 ? value - row[1] * last : value;
       probe = probe + 0.0 * last;
       x.set(k, last = exchanged(k, last));
@@ -64,7 +64,9 @@ struct Sweeps {
       largest_error = larger(largest_error, size_of(error) * scale);
       largest_given = larger(largest_given, size_of(given) * scale);
     }
-    const V ratios = largest_given > 0 ? largest_error / largest_given : V{};
+    // Below this, numbers lose their digits to underflow.
+    constexpr double least_given = 1e-290;
+    const V ratios = largest_error / (largest_given + least_given);
     double most = 0;
     for (int lane = 0; lane < Cell<V>::width; ++lane)
       most = std::max(most, lane_of(ratios, lane));
@@ -72,6 +74,22 @@ struct Sweeps {
   }
 
 private:
+  /// Takes from a value the products of row `k` on one side, but for the nearest. Adding them in
+  /// fours shortens the chain of subtractions.
+  template <int Side>
+  FUSION_INLINE T less_older(T value, Index k, Index count) const {
+    const Row row = diagonal + k * width;
+    const Cursor<T> near = x + k;
+    Index c = Side * count;
+    for (; Side * c > 4; c -= 4 * Side)
+      value = value -
+              ((row[c] * near[c] + row[c - Side] * near[c - Side]) +
+               (row[c - 2 * Side] * near[c - 2 * Side] + row[c - 3 * Side] * near[c - 3 * Side]));
+    for (; Side * c > 1; c -= Side)
+      value = value - row[c] * near[c];
+    return value;
+  }
+
   /// Puts a value where row `k` took its pivot from, and gives what was there.
   FUSION_INLINE T exchanged(Index k, T value) const {
     if (!pivots)
@@ -128,8 +146,7 @@ struct Pass {
 
   template <class F, class T>
   FUSION_INLINE double run_values() const {
-    return form.lower == 1 && form.upper == 1 && !form.pivots ? run_band<F, T, true>()
-                                                              : run_band<F, T, false>();
+    return form.is_tridiagonal() ? run_band<F, T, true>() : run_band<F, T, false>();
   }
 
   template <class F, class V>

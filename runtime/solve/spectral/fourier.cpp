@@ -71,6 +71,7 @@ spectral::Problem problem_of(const Arrangement &arrangement, const Division &div
                              unknown.layout,
                              unknown.layout},
                             {}, system.repeats);
+  problem.prunes = false;
   for (const OperatorDim &dim : unknown.dims) {
     const Axis &axis = system.axis(dim.axis);
     const bool modal = arrangement.is_modal(dim.axis),
@@ -105,8 +106,7 @@ Index forecast_transform(const spectral::Problem &problem, Domain &domain, int t
 bool run(Transform &transform, const Array &target, const Box &box, const Array &source) {
   const int vector_bits = spectral::widest_vector_bits();
   const auto copy = [&](const Array &to, const Array &from, const Box &part) {
-    return volume(to.rank, part) == 0 ||
-           banded::run_on<CopyRows>(banded::group_lanes, vector_bits, to, from, part);
+    return volume(to.rank, part) == 0 || banded::run_wide<CopyRows>(vector_bits, to, from, part);
   };
   std::atomic<bool> is_finite = true;
   const auto load = [&](const Tile &tile) { copy(*tile.slab, source, tile.box); };

@@ -26,7 +26,9 @@ struct Spectrum {
     modes.element = Element::complex;
     buffer.house(modes, spectrum_box(division, system.domain(), modes, system.ranks().rank()));
     const auto make = [&](TransformKind kind) {
-      return spectral::make_transform(system.run, problem_of(arrangement, division, unknown, kind));
+      spectral::Problem problem = problem_of(arrangement, division, unknown, kind);
+      problem.mode_array = &modes;
+      return spectral::make_transform(system.run, std::move(problem));
     };
     forward = make(TransformKind::forward);
     inverse = make(TransformKind::inverse);
