@@ -20,7 +20,7 @@ struct Shape {
   double bytes(std::span<const Axis> axes) const;
 };
 
-/// A transform or a redistribution. Its two sides match dimension by dimension.
+/// A transform, a redistribution or a solve. Its two sides match dimension by dimension.
 struct Move {
   Shape from, to;
   std::vector<int> transformed; ///< The dimensions that must be whole at some time.

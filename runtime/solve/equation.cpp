@@ -57,6 +57,24 @@ Equation::Equation(Run &run, const SystemShape &shape, const Choice *given, Site
 
 bool Equation::uses_petsc() const { return &entry_of(methods[0]) == &petsc_entry; }
 
+void Equation::add_to(Workload &workload) const {
+  if (uses_petsc())
+    return;
+  for (const Unknown &unknown : system.unknowns) {
+    Shape shape{unknown.layout, unknown.element, {}};
+    std::vector<int> coupled;
+    for (const OperatorDim &dim : unknown.dims) {
+      if (system.along(dim.axis).coupling != Coupling::none)
+        coupled.push_back(static_cast<int>(shape.dims.size()));
+      shape.dims.push_back({dim.axis, dim.points, 0, 0, false});
+    }
+    // Its slabs lie along the first.
+    if (methods[0] == Method::multigrid && !coupled.empty())
+      coupled.erase(coupled.begin());
+    workload.moves.push_back({shape, shape, coupled, true, system.repeats});
+  }
+}
+
 Index Equation::forecast_bytes(Domain &domain, int rank,
                                std::span<const Array *const> inputs) const {
   Index bytes = entry_of(method()).forecast_bytes(system, domain, method());

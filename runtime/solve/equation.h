@@ -1,6 +1,7 @@
 // One equation: its methods, tried in turn, its failures and its account.
 #pragma once
 
+#include "core/workload.h"
 #include "profile/timers.h"
 #include "solve/choice.h"
 #include "solve/gauged.h"
@@ -22,6 +23,8 @@ public:
   const std::string &name() const { return system.unknowns[0].name; }
   /// Whether its first method does.
   bool uses_petsc() const;
+  /// Tells the planner which axes the first method wants whole.
+  void add_to(Workload &workload) const;
   /// About how much memory a rank of `domain` needs for the first method.
   Index forecast_bytes(Domain &domain, int rank, std::span<const Array *const> inputs) const;
   /// Collective.

@@ -65,6 +65,7 @@ Solver &declare_solver(Context &context, const SystemShape &shape, bool repeats,
   Run &run = context.internals();
   solve::Equation &equation = run.solvers.declare(run, shape, site);
   equation.system.repeats = repeats;
+  equation.add_to(run.workload);
   return run.understudy ? run.understudy->stand_in(equation) : equation;
 }
 
