@@ -25,6 +25,8 @@ struct Source {
   Box points;             ///< Those of an unknown are inside its walls.
   std::vector<int> fresh; ///< The dimensions along a link's `axes`.
   std::vector<Step> steps;
+  /// Of an unknown: the points where each term is one part, with its coefficient as the weight.
+  std::optional<Box> plain;
   std::optional<Values> mask, response;
   bool is_ready = false, is_closed = false;
 
@@ -36,14 +38,13 @@ int dim_of(std::span<const OperatorDim> dims, int axis) {
   return found == dims.end() ? -1 : static_cast<int>(found - dims.begin());
 }
 
-double magnitude(Number z) { return z.imag() == 0 ? std::abs(z.real()) : std::abs(z); }
-
 } // namespace
 
 struct Entries::State {
   State(const Operator &op, Terms terms);
 
   void prepare(Source &source);
+  std::optional<Box> plain_points(const Source &unknown) const;
   bool precedes(const Place &a, const Place &b) const {
     if (a.unknown != b.unknown)
       return a.unknown < b.unknown;
@@ -158,8 +159,10 @@ Entries::State::State(const Operator &op, Terms terms)
     for (const int axis : link.axes)
       source.fresh.push_back(dim_of(link.dims, axis));
   }
-  for (Source &source : std::span(sources).first(system.unknowns.size()))
+  for (Source &source : std::span(sources).first(system.unknowns.size())) {
     prepare(source);
+    source.plain = plain_points(source);
+  }
   std::ranges::sort(pins, [&](const Pin &a, const Pin &b) { return precedes(a.place, b.place); });
 }
 
@@ -185,6 +188,22 @@ void Entries::State::prepare(Source &reader) {
     reader.steps.push_back(std::move(step));
     prepare(source);
   }
+}
+
+std::optional<Box> Entries::State::plain_points(const Source &unknown) const {
+  Box box = unknown.points;
+  for (const Step &step : unknown.steps) {
+    const Source &source = sources[step.term->source];
+    if (source.link)
+      return std::nullopt;
+    for (int dim = 0; dim < source.rank(); ++dim) {
+      const Index offset = step.term->offsets[dim];
+      Interval &range = box[step.from[dim]];
+      range =
+          intersect(range, {source.points[dim].begin - offset, source.points[dim].end - offset});
+    }
+  }
+  return box;
 }
 
 Entries::Entries(const Operator &op, Terms terms) : state(std::make_unique<State>(op, terms)) {}
@@ -238,10 +257,16 @@ void Entries::for_each_part(const Place &place,
 
 RowSum Entries::sum_of_parts(const Place &place) const {
   RowSum total = {};
-  state->expand(state->sources[place.unknown], place.index, 1, [&](const Entry &entry) {
-    total.sum += entry.weight;
-    total.size += magnitude(entry.weight);
-  });
+  const auto add = [&](Number weight) {
+    total.sum += weight;
+    total.size += magnitude(weight);
+  };
+  const Source &unknown = state->sources[place.unknown];
+  if (unknown.plain && contains(unknown.rank(), *unknown.plain, place.index))
+    for (const Step &step : unknown.steps)
+      add(step.coefficient[place.index]);
+  else
+    state->expand(unknown, place.index, 1, [&](const Entry &entry) { add(entry.weight); });
   return total;
 }
 

@@ -28,6 +28,9 @@ struct RowSum {
   double size;
 };
 
+/// As `std::abs`, but quick for a real.
+inline double magnitude(Number z) { return z.imag() == 0 ? std::abs(z.real()) : std::abs(z); }
+
 class Entries {
 public:
   /// Collective. Fetches what this rank's rows need of the links' inputs. `op` must outlive it.

@@ -14,7 +14,7 @@ constexpr Index fewest_threaded_rows = 1 << 12, fewest_threaded_points = 1 << 16
 
 bool sums_to_zero(const Entries &entries, const Place &place) {
   const auto within = [](const RowSum &row, double part) {
-    return std::isfinite(row.size) && (row.sum == 0.0 || std::abs(row.sum) <= part * row.size);
+    return std::isfinite(row.size) && magnitude(row.sum) <= part * row.size;
   };
   RowSum total = entries.sum_of_parts(place);
   if (within(total, rounding) || !within(total, null_tolerance))
@@ -127,6 +127,28 @@ bool Gauges::sift(const Box &box, const Test &passes) {
   return is_any_left();
 }
 
+bool Gauges::may_have_free_system(const Operator &op, const Entries &entries) const {
+  const Box inside = intersect(rank, owned, system.inside_walls(unknown()));
+  Box middles = inside;
+  for (int dim = 0; dim < rank; ++dim) {
+    const int axis = unknown().dims[dim].axis;
+    const bool all_alike =
+        system.along(axis).coupling == Coupling::none && !is_input_along(op, axis);
+    const Index middle = (inside[dim].begin + inside[dim].end) / 2;
+    if (coupled[dim] || all_alike)
+      middles[dim] = intersect(inside[dim], {middle, middle + 1});
+  }
+  const Index points = volume(rank, middles);
+  bool found = false;
+#pragma omp parallel if (points >= fewest_threaded_rows) reduction(|| : found)
+  {
+    Place place = {};
+    found = !all_points(rank, middles, thread_share(points), place.index,
+                        [&] { return !entries.is_solved(place) || !sums_to_zero(entries, place); });
+  }
+  return system.ranks().most(found);
+}
+
 void Gauges::find(const Operator &given) {
   is_any_free = false;
   if (system.unknowns.size() > 1)
@@ -138,25 +160,30 @@ void Gauges::find(const Operator &given) {
   owned = share.owned;
   whole = system.domain().whole(share);
   find_couplings(op, entries);
+  if (!may_have_free_system(op, entries))
+    return;
 
   Index count = 1;
-  Box rows = distinct_rows(op), lowest = owned, highest = owned;
+  Box rows = distinct_rows(op), lowest = rows, highest = rows;
   for (int dim = rank - 1; dim >= 0; --dim) {
     strides[dim] = coupled[dim] ? 0 : count;
     if (!coupled[dim]) {
       count *= owned[dim].size();
-      rows[dim] = owned[dim];
-    } else if (!owned[dim].empty()) {
-      lowest[dim].end = owned[dim].begin + 1;
-      highest[dim].begin = owned[dim].end - 1;
+      rows[dim] = lowest[dim] = highest[dim] = owned[dim];
+    } else if (!rows[dim].empty()) {
+      lowest[dim].end = rows[dim].begin + 1;
+      highest[dim].begin = rows[dim].end - 1;
     }
   }
   free.assign(count, true);
   const auto has_row = [&](const Place &place) { return entries.is_solved(place); };
   const auto is_null = [&](const Place &at) { return has_row(at) && sums_to_zero(entries, at); };
-  // The cheap tests come first. Any wall that fixes a system passes through one of its corners.
-  is_any_free = sift(lowest, is_null) && sift(highest, is_null) &&
-                (unknown().mask == no_input || sift(rows, has_row)) && sift(rows, is_null);
+  // The cheap tests come first: any wall that fixes a system passes through one of its corners.
+  if (system.ranks().most(volume(rank, rows) > volume(rank, lowest)) &&
+      !(sift(lowest, is_null) && sift(highest, is_null) &&
+        (unknown().mask == no_input || sift(rows, has_row))))
+    return;
+  is_any_free = sift(rows, is_null);
 }
 
 Box Gauges::spots(Spot spot) const {

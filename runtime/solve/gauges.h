@@ -53,6 +53,8 @@ private:
   void find_couplings(const Operator &op, const Entries &entries);
   /// This rank's points, but only one along the axes where all rows are alike.
   Box distinct_rows(const Operator &op) const;
+  /// Collective. Looks at one row of each system, and of only one of those that are alike.
+  bool may_have_free_system(const Operator &op, const Entries &entries) const;
   /// Collective. Rules out the systems with a point in the box that fails; says if any is left.
   template <class Test>
   bool sift(const Box &box, const Test &passes);
