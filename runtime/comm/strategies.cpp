@@ -86,10 +86,20 @@ private:
   std::span<const PackedBox> arriving;
 };
 
-/// All messages at once.
-class Isend final : public Packing {
+/// All of a round's messages are under way at once.
+class AllAtOnce : public Packing {
 public:
   using Packing::Packing;
+
+  void end(std::size_t round, const Passage &passage) override {
+    Communicator::wait(passage.lane->requests);
+    unpack(timetable.rounds[round].in.loads, passage);
+  }
+};
+
+class Isend final : public AllAtOnce {
+public:
+  using AllAtOnce::AllAtOnce;
 
   void begin(std::size_t round, const Passage &passage) override {
     const auto &[out, in] = timetable.rounds[round];
@@ -99,16 +109,11 @@ public:
     for (const Parcel &parcel : out.parcels)
       send(parcel, *passage.lane);
   }
-
-  void end(std::size_t round, const Passage &passage) override {
-    Communicator::wait(passage.lane->requests);
-    unpack(timetable.rounds[round].in.loads, passage);
-  }
 };
 
-class Alltoallv final : public Packing {
+class Alltoallv final : public AllAtOnce {
 public:
-  using Packing::Packing;
+  using AllAtOnce::AllAtOnce;
 
   void begin(std::size_t round, const Passage &passage) override {
     const auto &[out, in] = timetable.rounds[round];
@@ -124,11 +129,6 @@ public:
     pack(out.loads, passage);
     MPI_Ialltoallv(lane.board(), sent, sent + size, MPI_BYTE, lane.inbox(), received,
                    received + size, MPI_BYTE, ranks.handle(), &lane.requests.emplace_back());
-  }
-
-  void end(std::size_t round, const Passage &passage) override {
-    Communicator::wait(passage.lane->requests);
-    unpack(timetable.rounds[round].in.loads, passage);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "core/strided.h"
 
+#include "core/holes.h"
+
 #include <cstring>
 
 namespace fusion {
@@ -35,11 +37,7 @@ Box with(Box box, int dim, Interval interval) {
 
 std::vector<Box> difference(int rank, Box outer, const Box &inner) {
   std::vector<Box> boxes;
-  for (int dim = 0; dim < rank; ++dim) {
-    boxes.push_back(with(outer, dim, {outer[dim].begin, inner[dim].begin}));
-    boxes.push_back(with(outer, dim, {inner[dim].end, outer[dim].end}));
-    outer[dim] = inner[dim];
-  }
+  for_each_outside(outer, inner, rank, [&](const Box &part) { boxes.push_back(part); });
   return boxes;
 }
 

@@ -9,7 +9,7 @@ namespace fusion::sweep {
 /// Shrinks a box to the launch's bounds. Gives false if nothing is left.
 inline bool keep_to_bounds(const Launch &launch, Box &box, int rank) {
   if (launch.bounds.size() == 0)
-    return points_in(box, rank) > 0;
+    return volume(rank, box) > 0;
   return narrow(box, box_from(launch.bounds.begin(), rank), rank);
 }
 

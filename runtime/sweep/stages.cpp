@@ -37,7 +37,7 @@ void Stages::add(Items<StageDim> stage_dims, Index cost) {
   for (int dim = 0; dim < rank; ++dim) {
     StageDim &own = stage.dims[dim];
     // A rank with no slots has no margins either.
-    if (points_in(slots, rank) > 0)
+    if (volume(rank, slots) > 0)
       stage.domain[dim] = {slots[dim].begin - own.low, slots[dim].end + own.high};
     if (own.clip)
       stage.domain[dim] =
@@ -74,12 +74,12 @@ void Stages::prepare(Items<Launch> launches, const OpenSides &open) {
     stage.has_core = narrow(stage.core, stage.region, rank);
     if (!stage.has_core)
       continue;
-    core_work += points_in(stage.core, rank) * stage.cost;
+    core_work += volume(rank, stage.core) * stage.cost;
     for (int dim = 0; dim < rank; ++dim)
       hull[dim] = {std::min(hull[dim].begin, stage.core[dim].begin),
                    std::max(hull[dim].end, stage.core[dim].end)};
   }
-  stream = core_work > 0 && points_in(hull, rank) * bytes > tuning.cache_bytes;
+  stream = core_work > 0 && volume(rank, hull) * bytes > tuning.cache_bytes;
 }
 
 void Stages::call(const Stage &stage, const Box &box, int thread) const {
@@ -159,7 +159,7 @@ void Stages::run_rim(std::size_t number) const {
     return;
   for_each_outside(stage.region, stage.core, rank, [&](const Box &part) {
     // The points of one stage do not depend on each other.
-    const Partition partition(part, dims, Sizes{}, threads_for(points_in(part, rank) * stage.cost));
+    const Partition partition(part, dims, Sizes{}, threads_for(volume(rank, part) * stage.cost));
     if (partition.pieces() == 1) {
       call(stage, part, 0);
       return fence();

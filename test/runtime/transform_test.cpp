@@ -134,7 +134,7 @@ public:
     const Box owned = box_of(is(TransformKind::inverse), true);
     const auto load = [&](const Tile &tile) {
       Box inside = tile.box;
-      sweep::narrow(inside, owned, rank);
+      narrow(inside, owned, rank);
       EXPECT_EQ(volume(rank, inside), volume(rank, tile.box));
       writer(input)(tile);
     };
