@@ -103,12 +103,24 @@ struct Copy {
       Cell<V>::store(cell, value);
   }
 
+  /// Short lines that lie side by side are read in an order that the processor cannot foresee. So
+  /// for each point of a vector, this fetches as many bytes of what comes after them.
+  template <class V, class S>
+  FUSION_INLINE void prefetch(const Index *offsets, Index point) const {
+    constexpr Index bytes = Cell<V>::width * sizeof(S), line_bytes = 64, ahead = 4096;
+    if (Cell<V>::width > 1 && lines.stride > 0 && count * lines.stride <= ahead / 2)
+      for (Index line = 0; line < bytes; line += line_bytes)
+        __builtin_prefetch(lines.start + offsets[0] + point * bytes + ahead + line);
+  }
+
   template <class V, class S, Spacing How>
   FUSION_INLINE void run_points(const Index *offsets, double *cell, Interval range) const {
     const Points<V, S, How> points(offsets);
     std::byte *row = lines.start + range.begin * lines.stride;
     cell += range.begin * cells.step;
     for (Index i = range.begin; i < range.end; ++i, row += lines.stride, cell += cells.step) {
+      if constexpr (How == Spacing::scattered)
+        prefetch<V, S>(points.offsets, i);
       if constexpr (Do == Action::scatter) {
         points.store(row, cell);
       } else {
@@ -129,6 +141,8 @@ struct Copy {
       const auto part = [&](int i) {
         return cell + (range.begin + i / parts) * cells.step + i % parts * group_lanes;
       };
+      for (int i = 0; i < width / parts; ++i)
+        prefetch<V, S>(points.offsets, range.begin + i);
       V square[width];
 #pragma GCC unroll 8
       for (int i = 0; i < width; ++i)
