@@ -83,7 +83,7 @@ TEST(Banded, TheForecastIsNearWhatItTakes) {
     taken();
     const Index forecast =
         banded_entry.forecast_bytes(test.system, test.run.domain, Method::banded);
-    EXPECT_NEAR(taken(), forecast, forecast / 10);
+    EXPECT_NEAR(taken(), forecast, 0.1 * forecast);
   }
 }
 

@@ -18,9 +18,9 @@ Options random_split(int seed, int axes, int ranks) {
     for (int rest = ranks, prime = 2; rest > 1; ++prime)
       for (; rest % prime == 0; rest /= prime)
         parts[random() % axes] *= prime;
-    std::vector<std::string> sides;
+    std::vector<std::string> sides(axes);
     for (int axis = 0; axis < axes; ++axis)
-      sides.push_back(fmt::format("{}:{}", names[axis], parts[axis]));
+      sides[axis] = fmt::format("{}:{}", names[axis], parts[axis]);
     options.wishes.splits.push_back(fmt::format("{}={}", layout, fmt::join(sides, ",")));
   }
   return options;

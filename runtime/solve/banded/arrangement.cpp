@@ -101,13 +101,15 @@ void Arrangement::refuse_large_blocks() const {
     return std::ranges::any_of(members[term.source].dims,
                                [&](int dim) { return term.offsets[dim] != 0; });
   };
-  std::string culprit = system.unknowns.back().name;
-  for (auto unknown = system.unknowns.rbegin(); unknown != system.unknowns.rend(); ++unknown)
-    if (const auto term = std::ranges::find_if(unknown->terms, couples);
-        term != unknown->terms.end())
-      culprit = term->name;
+  const auto culprit = [&] {
+    for (const Unknown &unknown : system.unknowns)
+      if (const auto term = std::ranges::find_if(unknown.terms, couples);
+          term != unknown.terms.end())
+        return term->name;
+    return system.unknowns.back().name;
+  };
   throw Failure{Failure::misfit,
-                fmt::format("'{}' makes blocks of {} coupled points, and the most is {}", culprit,
+                fmt::format("'{}' makes blocks of {} coupled points, and the most is {}", culprit(),
                             block_size, largest_block)};
 }
 

@@ -30,12 +30,12 @@ public:
   Outcome solve(std::span<Array *const> unknowns, Arrays right_sides) override {
     std::deque<Mask> &masks = coefficients.masks;
     for (std::size_t u = 0; u < unknowns.size(); ++u) {
-      givens[u] = &shuttles[u].fetch(masks[u].screen(*right_sides[u]));
-      results[u] = &shuttles[u].outbox(masks[u].outbox(*unknowns[u]));
+      givens[u] = shuttles[u].fetch(masks[u].screen(right_sides[u]));
+      results[u] = shuttles[u].outbox(masks[u].outbox(unknowns[u]));
     }
     const double error = lines->solve(results, givens);
     for (std::size_t u = 0; u < unknowns.size(); ++u) {
-      shuttles[u].deliver(masks[u].outbox(*unknowns[u]));
+      shuttles[u].deliver(*masks[u].outbox(unknowns[u]));
       masks[u].deliver(*unknowns[u]);
     }
     return lines->conclude(error);

@@ -24,7 +24,7 @@ using Value = std::conditional_t<IsComplex, Pair<V>, V>;
 template <class V>
 struct Cell {
   using Real = V;
-  static constexpr int width = sizeof(V) / sizeof(double);
+  static constexpr int width = simd::lanes<V>;
   static constexpr Index lanes = width == 1 ? 1 : group_lanes, size = lanes;
 
   FUSION_INLINE static V load(const double *cell) {

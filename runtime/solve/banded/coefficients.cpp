@@ -40,7 +40,7 @@ const Array *Coefficients::bring(std::optional<Shuttle> &shuttle, const Array &a
   const System &system = arrangement.system;
   if (!shuttle)
     shuttle.emplace(system, division, array, system.domain().whole(array), false);
-  return &shuttle->fetch(array);
+  return shuttle->fetch(&array);
 }
 
 void Coefficients::fetch(const Operator &op) {

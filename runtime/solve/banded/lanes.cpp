@@ -134,7 +134,7 @@ struct Copy {
   /// For lines that are contiguous, as are the cells' parts. Gives the points that are left.
   template <class V, class S>
   FUSION_INLINE Interval run_squares(const Index *offsets, double *cell, Interval range) const {
-    constexpr int width = Cell<V>::width, parts = sizeof(S) / sizeof(double);
+    constexpr int width = Cell<V>::width, parts = simd::lanes<S>;
     const Points<V, double, Spacing::scattered> points(offsets);
     for (; range.size() >= width / parts; range.begin += width / parts) {
       std::byte *row = lines.start + range.begin * Index{sizeof(S)};

@@ -74,11 +74,11 @@ void Mask::set_up(const Operator &op) {
        unknown.mask == no_input ? everywhere(always) : View(*op.inputs[unknown.mask], solved));
 }
 
-const Array &Mask::screen(const Array &right_side) {
+const Array *Mask::screen(const Array *right_side) {
   if (!needed)
     return right_side;
-  copy_solved(stage, right_side, solved, true);
-  return stage;
+  copy_solved(stage, *right_side, solved, true);
+  return &stage;
 }
 
 void Mask::deliver(const Array &unknown) const {

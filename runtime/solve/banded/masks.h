@@ -19,9 +19,9 @@ public:
   const Array *rows() const { return needed ? &solved : nullptr; }
 
   /// Gives a right side that is zero where there is no row.
-  const Array &screen(const Array &right_side);
+  const Array *screen(const Array *right_side);
   /// Where results for the unknown are to be written, until `deliver` takes those with rows there.
-  const Array &outbox(const Array &unknown) const { return needed ? stage : unknown; }
+  const Array *outbox(const Array *unknown) const { return needed ? &stage : unknown; }
   void deliver(const Array &unknown) const;
 
 private:

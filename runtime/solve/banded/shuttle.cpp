@@ -47,11 +47,11 @@ void Shuttle::travel(const Leg &leg, const Array &target, const Array &source) c
   system.ranks().count(leg.sent);
 }
 
-const Array &Shuttle::fetch(const Array &source) {
+const Array *Shuttle::fetch(const Array *source) {
   if (!there.exchange)
     return source;
-  travel(there, copy, source);
-  return copy;
+  travel(there, copy, *source);
+  return &copy;
 }
 
 void Shuttle::deliver(const Array &target) {

@@ -26,9 +26,9 @@ public:
           bool returns);
 
   /// Gives an array that holds what this rank needs: the source itself, or a copy.
-  const Array &fetch(const Array &source);
+  const Array *fetch(const Array *source);
   /// Where results for an array are to be written, until `deliver` takes them there.
-  const Array &outbox(const Array &target) const { return there.exchange ? copy : target; }
+  const Array *outbox(const Array *target) const { return there.exchange ? &copy : target; }
   void deliver(const Array &target);
 
 private:

@@ -20,7 +20,7 @@ struct CopyRows {
     for (; i + Cell::width <= count; i += Cell::width) {
       const V value = Cell::load(from + i);
       Cell::store(to + i, value);
-      probe = value - value == 0 ? probe : value;
+      probe = value * 0 == 0 ? probe : value;
     }
     for (; i < count; ++i)
       rest += (to[i] = from[i]) * 0;

@@ -74,9 +74,9 @@ void Quotient::fill(const Tile &tile) {
     slab.origin = View(slab).shifted(own, shift).origin;
     modes.add(axis, {tile.box[own].begin - shift, tile.box[own].end - shift});
   }
-  static constexpr Complex zero = {};
+  Complex zero = {};
   copy(slab.element, slab.rank, modes.box, View(slab),
-       View(reinterpret_cast<std::byte *>(const_cast<Complex *>(&zero)), slab.element, 0, {}));
+       View(reinterpret_cast<std::byte *>(&zero), slab.element, 0, {}));
   for (int dim = 0; dim < modes.rank; ++dim)
     if (const int axis = modes.axes[dim]; !arrangement.is_modal(axis))
       modes.box[dim] = intersect(modes.box[dim], arrangement.solved.box[whole.dim_along(axis)]);
@@ -139,8 +139,8 @@ Outcome Quotient::solve(std::span<Array *const> unknowns,
                         std::span<const Array *const> right_sides) {
   const System &system = arrangement.system;
   banded::Mask &mask = coefficients.masks[0];
-  const bool is_finite = run(*filter, mask.outbox(*unknowns[0]),
-                             system.inside_walls(system.unknowns[0]), mask.screen(*right_sides[0]));
+  const bool is_finite = run(*filter, *mask.outbox(unknowns[0]),
+                             system.inside_walls(system.unknowns[0]), *mask.screen(right_sides[0]));
   mask.deliver(*unknowns[0]);
   banded::require_finite(banded::largest_error(system, is_finite ? 0 : INFINITY));
   return {0, std::exchange(residual, std::nullopt)};

@@ -70,12 +70,12 @@ public:
     std::deque<banded::Mask> &masks = coefficients.masks;
     for (std::size_t u = 0; u < spectra.size(); ++u)
       run(*spectra[u].forward, spectra[u].modes, spectra[u].modes.owned,
-          masks[u].screen(*right_sides[u]));
+          *masks[u].screen(right_sides[u]));
     if (is_singular)
       constants->subtract();
     double error = lines->solve(arrays, arrays);
     for (std::size_t u = 0; u < spectra.size(); ++u) {
-      if (!run(*spectra[u].inverse, masks[u].outbox(*unknowns[u]),
+      if (!run(*spectra[u].inverse, *masks[u].outbox(unknowns[u]),
                system.inside_walls(system.unknowns[u]), spectra[u].modes))
         error = INFINITY;
       masks[u].deliver(*unknowns[u]);
