@@ -56,8 +56,16 @@ struct Tolerances {
   Index iterations;
 };
 
+/// How MUMPS orders its pivots, as its `ICNTL(7)`.
+enum class Ordering : std::uint8_t {
+  minimum_fill = 2,
+  minimum_degree = 6, ///< That which sets dense rows aside.
+  dissection = 7,     ///< MUMPS's own choice, which is this for all but small matrices.
+};
+
 struct Recipe {
   Method method;
+  Ordering ordering;
   double eps;
   OptionValues options; ///< The user's, which win over all else.
 };

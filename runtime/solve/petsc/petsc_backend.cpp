@@ -81,6 +81,26 @@ private:
     then();
   }
 
+  /// Dissection pays for itself only in 3D, or with low-rank blocks. That of PORD, which may be all
+  /// that MUMPS has, takes quadratic time over dense rows, or over a graph in many pieces.
+  Ordering choose_ordering() {
+    constexpr Index most_pieces = 1000;
+    int dimensions = 0;
+    Index pieces = 1, lone_rows = 0;
+    for (const SystemAxis &along : system.axes) {
+      if (along.coupling == Coupling::dense)
+        return Ordering::minimum_degree;
+      dimensions += along.coupling == Coupling::shifts;
+      pieces *= along.coupling == Coupling::none ? system.axis(along.axis).size() : 1;
+    }
+    for (int row = 0; row < form->rows(); ++row)
+      lone_rows += form->own_rows.starts[row + 1] - form->own_rows.starts[row] <= 1;
+    const Index rows = ranks.combine(Index{form->rows()}, Combiner::sum);
+    pieces += ranks.combine(lone_rows, Combiner::sum);
+    const bool pays = dimensions >= (settings.method == Method::lowrank ? 2 : 3);
+    return pays && pieces <= std::max(most_pieces, rows / 8) ? Ordering::dissection : Ordering::minimum_fill;
+  }
+
   void hand_over(Likeness likeness) {
     Problem problem;
     const bool has_subdomains =
@@ -98,7 +118,7 @@ private:
       problem.block = 2;
     refinement.resize(form->rows(), problem.rows);
 
-    goal.tolerances = engine.set_up(std::move(problem), settings);
+    goal.tolerances = engine.set_up(std::move(problem), choose_ordering(), settings);
     goal.is_direct = settings.method == Method::direct && likeness == Likeness::exact;
     // A tolerance in PETSc's options is met at the floor too, unless it is finer than a double.
     goal.accept_rounding_floor =

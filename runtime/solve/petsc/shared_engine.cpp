@@ -42,9 +42,9 @@ Failure failure_of(const Verdict &verdict) {
 
 } // namespace
 
-Tolerances SharedEngine::set_up(Problem problem, const Settings &settings) {
+Tolerances SharedEngine::set_up(Problem problem, Ordering ordering, const Settings &settings) {
   const SortedOptions sorted = sort_options(settings, system.run.solvers.petsc_prefixes());
-  const Recipe recipe = {settings.method, settings.eps, sorted.own};
+  const Recipe recipe = {settings.method, ordering, settings.eps, sorted.own};
   options_are_checked &= options == recipe.options;
   options = recipe.options;
   entries.reset();

@@ -13,7 +13,7 @@ public:
   SharedEngine(const System &system, Communicator &ranks) : system(system), ranks(ranks) {}
 
   /// Returns the tolerances that the user's options make of those of the settings.
-  Tolerances set_up(Problem problem, const Settings &settings);
+  Tolerances set_up(Problem problem, Ordering ordering, const Settings &settings);
   /// As `Engine::solve`.
   Verdict solve(std::span<const double> right_side, std::span<double> solution, double reduction,
                 Index most_iterations);

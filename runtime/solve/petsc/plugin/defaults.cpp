@@ -19,6 +19,10 @@ void use_mumps(OptionValues &options, const std::string &prefix, const Traits &t
   options[prefix + "pc_factor_mat_solver_type"] = "mumps";
 }
 
+void use_ordering(OptionValues &options, const std::string &prefix, Ordering ordering) {
+  options[prefix + "mat_mumps_icntl_7"] = std::to_string(static_cast<int>(ordering));
+}
+
 /// A part of a regular operator may be singular, and still make a good preconditioner this way.
 void mend_null_pivots(OptionValues &options, const std::string &prefix) {
   options[prefix + "mat_mumps_icntl_24"] = "1";
@@ -33,9 +37,10 @@ void use_low_rank_blocks(OptionValues &options, double eps) {
   options["-mat_mumps_cntl_7"] = exact.str();
 }
 
-void use_bddc(OptionValues &options, const std::string &prefix, const Traits &traits) {
+void use_bddc(OptionValues &options, const std::string &prefix, const Recipe &recipe, const Traits &traits) {
   for (const Text part : {"pc_bddc_dirichlet_", "pc_bddc_neumann_", "pc_bddc_coarse_redundant_"}) {
     use_mumps(options, prefix + part, traits);
+    use_ordering(options, prefix + part, recipe.ordering);
     mend_null_pivots(options, prefix + part);
   }
   options[prefix + "pc_bddc_use_faces"] = "true";
@@ -47,6 +52,7 @@ void use_bddc(OptionValues &options, const std::string &prefix, const Traits &tr
 OptionValues default_options(const Recipe &recipe, const Traits &traits) {
   constexpr int restart = 100;
   OptionValues options;
+  use_ordering(options, "-", recipe.ordering);
   if (traits.matrix_free)
     mend_null_pivots(options, "-");
   if (recipe.method == Method::petsc) {
@@ -64,11 +70,11 @@ OptionValues default_options(const Recipe &recipe, const Traits &traits) {
   } else if (recipe.method == Method::bddc) {
     use_gmres(options, "-", restart);
     options["-pc_type"] = "bddc";
-    use_bddc(options, "-", traits);
+    use_bddc(options, "-", recipe, traits);
   } else {
     options["-ksp_type"] = "fetidp";
     use_gmres(options, "-fetidp_", restart);
-    use_bddc(options, "-fetidp_bddc_", traits);
+    use_bddc(options, "-fetidp_bddc_", recipe, traits);
   }
   return options;
 }

@@ -7,8 +7,6 @@ namespace fusion::solve::petsc {
 
 /// What the choice of options depends on.
 struct Traits {
-  bool operator==(const Traits &) const = default;
-
   bool symmetric = false, zero_on_diagonal = false, matrix_free = false, subdomains = false;
 };
 

@@ -63,6 +63,8 @@ public:
     if (!same_pattern || wanted != values) {
       values = std::move(wanted);
       make_solver();
+    } else {
+      set_operators(); // Or else PETSc would put off the new factors until it solves.
     }
     return tolerances_from(new_defaults);
   }
@@ -145,10 +147,14 @@ private:
       set_options(options, {{"-mat_mumps_icntl_14", std::to_string(workspace)}});
     const UsingOptions in_force(options);
     check(KSPCreate(ranks, solver.renew()));
-    check(KSPSetOperators(solver, matrix_free ? matrix_free : matrix, matrix));
+    set_operators();
     check(KSPSetFromOptions(solver));
     name_fields();
     anchor_subdomain();
+  }
+
+  void set_operators() {
+    check(KSPSetOperators(solver, matrix_free ? matrix_free : matrix, matrix));
   }
 
   Tolerances tolerances_from(Tolerances tolerances) const {
