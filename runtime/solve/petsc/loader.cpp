@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
+#include <filesystem>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -39,7 +40,9 @@ std::string make_file(std::string_view bytes) {
   if (!bytes.empty())
     throw Error::from_line(fmt::format("its plug-in cannot be unpacked ({})", std::strerror(errno)),
                            exit_failure);
-  return fmt::format("/proc/self/fd/{}", file);
+  // A debugger opens the same path, and would take `self` to mean itself.
+  std::error_code ignored;
+  return fmt::format("/proc/{}/fd/{}", std::filesystem::read_symlink("/proc/self", ignored).string(), file);
 }
 
 /// These libraries would start a thread for every core on every rank. An OpenBLAS that is built on
