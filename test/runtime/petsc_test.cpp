@@ -269,6 +269,13 @@ TEST(Petsc, AnIterationStartsFromThePresentValues) {
   EXPECT_EQ(test.solve().iterations, 0);
 }
 
+TEST(Petsc, ANegativeMatrixSuitsPositivePreconditioners) {
+  Plane test(12, 12);
+  test.finish_laplacian();
+  const Settings settings = with_options("-ksp_type cg -pc_type bjacobi -sub_pc_type icc");
+  EXPECT_LT(expect_solved(test, settings).iterations, 40);
+}
+
 TEST(Petsc, MumpsGetsMoreWorkspaceWhenItAsks) {
   // No diagonal entry can be a pivot, and these options keep MUMPS from foreseeing that.
   Plane test(40, 40);

@@ -56,6 +56,8 @@ OptionValues default_options(const Recipe &recipe, const Traits &traits) {
   if (traits.matrix_free)
     mend_null_pivots(options, "-");
   if (recipe.method == Method::petsc) {
+    if (!traits.symmetric)
+      options["-pc_gamg_symmetrize_graph"] = "true";
     // PETSc's usual incomplete factors do not pivot.
     if (traits.zero_on_diagonal && !recipe.options.contains("-pc_type"))
       use_mumps(options, "-", traits);

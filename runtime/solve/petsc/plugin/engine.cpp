@@ -49,15 +49,19 @@ public:
   Tolerances configure(Problem given, const Recipe &new_recipe, Tolerances new_defaults) override {
     const bool same_pattern = on_all_ranks(has_pattern_of(given), ranks);
     problem = std::move(given);
+    is_negated = make_positive(problem, ranks);
     if (same_pattern)
       refill(matrix, problem.matrix);
     else
       make_matrices();
     problem.matrix.weights = std::vector<double>();
 
-    const Traits traits = {note_symmetry(matrix, ranks),
+    const Traits traits = {is_symmetric(matrix, ranks),
                            !problem.subdomain && has_zero_on_diagonal(matrix),
                            static_cast<bool>(problem.apply), problem.subdomain.has_value()};
+    // Told this, PETSc would change its default from ILU to ICC, which needs a definite matrix.
+    if (new_recipe.method != Method::petsc)
+      check(MatSetOption(matrix, MAT_SYMMETRIC, traits.symmetric ? PETSC_TRUE : PETSC_FALSE));
     OptionValues wanted = users_options = new_recipe.options;
     wanted.merge(default_options(new_recipe, traits));
     if (!same_pattern || wanted != values) {
@@ -92,6 +96,8 @@ public:
     check(VecPlaceArray(given, right_side.data()));
     check(VecPlaceArray(found, solution.data()));
     check(KSPSolve(solver, given, found));
+    if (is_negated)
+      check(VecScale(found, -1));
     check(VecResetArray(given));
     check(VecResetArray(found));
 
@@ -226,6 +232,7 @@ private:
 
   MPI_Comm ranks;
   Problem problem; ///< Without its weights, which PETSc has.
+  bool is_negated = false;
   OptionValues users_options, values;
   /// What MUMPS adds to its estimate of the space that it needs, in percent; 0 for its own choice.
   int workspace = 0;

@@ -1,5 +1,6 @@
 #include "solve/petsc/plugin/matrices.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace fusion::solve::petsc {
@@ -108,7 +109,27 @@ void make_matrix_free(Matrix &matrix, Problem &problem, MPI_Comm ranks) {
   check(MatShellSetOperation(matrix, MATOP_MULT, reinterpret_cast<void (*)()>(multiply)));
 }
 
-bool note_symmetry(Mat matrix, MPI_Comm ranks) {
+bool make_positive(Problem &problem, MPI_Comm ranks) {
+  SparseRows &rows = problem.matrix;
+  int end = 0;
+  MPI_Scan(&problem.rows, &end, 1, MPI_INT, MPI_SUM, ranks);
+  bool negative = !problem.subdomain;
+  for (int row = 0; negative && row < rows.size(); ++row)
+    for (int i = rows.starts[row]; i < rows.starts[row + 1]; ++i)
+      negative &= rows.columns[i] != end - problem.rows + row || rows.weights[i] < 0;
+  if (!on_all_ranks(negative, ranks))
+    return false;
+  for (double &weight : rows.weights)
+    weight = -weight;
+  if (problem.apply)
+    problem.apply = [apply = problem.apply, count = problem.rows](const double *in, double *out) {
+      apply(in, out);
+      std::transform(out, out + count, out, std::negate());
+    };
+  return true;
+}
+
+bool is_symmetric(Mat matrix, MPI_Comm ranks) {
   PetscBool is_unassembled = PETSC_FALSE;
   check(PetscObjectTypeCompare(reinterpret_cast<PetscObject>(matrix), MATIS, &is_unassembled));
   Mat examined = matrix;
@@ -117,7 +138,6 @@ bool note_symmetry(Mat matrix, MPI_Comm ranks) {
   const bool symmetric = on_all_ranks(own_rows_are_symmetric(examined), ranks);
   if (is_unassembled)
     check(MatISRestoreLocalMat(matrix, &examined));
-  check(MatSetOption(matrix, MAT_SYMMETRIC, symmetric ? PETSC_TRUE : PETSC_FALSE));
   return symmetric;
 }
 

@@ -12,8 +12,12 @@ void refill(Mat matrix, const SparseRows &rows);
 /// The problem must outlive the matrix.
 void make_matrix_free(Matrix &matrix, Problem &problem, MPI_Comm ranks);
 
-/// Finds whether a matrix is symmetric, but for rounding, and tells PETSc.
-bool note_symmetry(Mat matrix, MPI_Comm ranks);
+/// Negates an assembled problem's matrix if its diagonal is all negative, as a Laplacian's is, and
+/// says whether it has. Many preconditioners take only positive matrices.
+bool make_positive(Problem &problem, MPI_Comm ranks);
+
+/// But for rounding.
+bool is_symmetric(Mat matrix, MPI_Comm ranks);
 /// Of an assembled matrix.
 bool has_zero_on_diagonal(Mat matrix);
 
