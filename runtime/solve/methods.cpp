@@ -7,7 +7,7 @@
 namespace fusion::solve {
 namespace {
 
-constexpr double named_rtol = 1e-10, automatic_rtol = 1e-12, default_eps = 1e-4;
+constexpr double named_rtol = 1e-10, strict_rtol = 1e-12, default_eps = 1e-4;
 
 std::optional<Krylov> krylov_named(std::string_view name) {
   if (name == "cg")
@@ -70,7 +70,8 @@ std::optional<std::string> Arguments::fault() const {
 Settings settings_of(Method method, const Arguments &arguments, bool automatic) {
   Settings settings{};
   settings.method = method;
-  settings.rtol = arguments.rtol.value_or(automatic ? automatic_rtol : named_rtol);
+  const bool is_strict = automatic || &entry_of(method) == &petsc_entry;
+  settings.rtol = arguments.rtol.value_or(is_strict ? strict_rtol : named_rtol);
   settings.accept_rounding_floor = !arguments.rtol;
   settings.max_iterations = arguments.max_iterations.value_or(default_iterations(method));
   settings.eps = arguments.eps.value_or(default_eps);

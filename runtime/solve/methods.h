@@ -25,7 +25,7 @@ struct Arguments {
   std::optional<std::string> krylov, options;
 };
 
-/// Fills in the defaults, which are stricter for a method that the compiler chose.
+/// Fills in the defaults, which are stricter for PETSc's methods and the compiler's choices.
 Settings settings_of(Method method, const Arguments &arguments, bool automatic);
 
 } // namespace fusion::solve

@@ -276,6 +276,14 @@ TEST(Petsc, ANegativeMatrixSuitsPositivePreconditioners) {
   EXPECT_LT(expect_solved(test, settings).iterations, 40);
 }
 
+TEST(Petsc, OptionsMayAskForSubdomains) {
+  for (const Text options : {"-ksp_type cg -pc_type bddc", "-ksp_type fetidp"}) {
+    Plane test(12, 12);
+    test.finish_laplacian();
+    EXPECT_LT(expect_solved(test, with_options(options)).iterations, 20);
+  }
+}
+
 TEST(Petsc, MumpsGetsMoreWorkspaceWhenItAsks) {
   // No diagonal entry can be a pivot, and these options keep MUMPS from foreseeing that.
   Plane test(40, 40);
@@ -322,7 +330,7 @@ TEST(Petsc, BadOptionsFailOnEveryRankAndSpoilNothing) {
   EXPECT_HAS(failure_with("-ksp_rtol tiny"), "unavailable: PETSc stopped: ");
   EXPECT_HAS(failure_with("ksp_type cg"), "'ksp_type' is neither an option");
   EXPECT_EQ(failure_with("-ksp_max_it 3"),
-            "not_converged: 3 iterations did not reach rtol = 1e-10");
+            "not_converged: 3 iterations did not reach rtol = 1e-12");
   EXPECT_HAS(failure_with("-ksp_type preonly -pc_type jacobi"), "not_converged");
   EXPECT_EQ(failure_with("-ksp_type cg -pc_type jacobi"), "no failure");
 }

@@ -42,7 +42,8 @@ std::string make_file(std::string_view bytes) {
                            exit_failure);
   // A debugger opens the same path, and would take `self` to mean itself.
   std::error_code ignored;
-  return fmt::format("/proc/{}/fd/{}", std::filesystem::read_symlink("/proc/self", ignored).string(), file);
+  return fmt::format("/proc/{}/fd/{}",
+                     std::filesystem::read_symlink("/proc/self", ignored).string(), file);
 }
 
 /// These libraries would start a thread for every core on every rank. An OpenBLAS that is built on

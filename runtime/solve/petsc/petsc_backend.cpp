@@ -1,6 +1,8 @@
 #include "solve/petsc/petsc_backend.h"
 
+#include "core/run.h"
 #include "solve/petsc/assembly.h"
+#include "solve/petsc/options.h"
 #include "solve/petsc/refinement.h"
 #include "solve/petsc/subdomains.h"
 
@@ -17,6 +19,16 @@ constexpr Index last_resort_dense_entries = 500'000'000;
 
 bool decomposes(Method method) { return method == Method::bddc || method == Method::fetidp; }
 
+/// PETSc's own names for the solvers that need subdomains stand for the methods that make those.
+Method take_method_from(OptionValues &options) {
+  const auto take = [&](Text name, Text value) {
+    return options.contains(name) && options[name] == value && options.erase(name);
+  };
+  if (take("-ksp_type", "fetidp"))
+    return Method::fetidp;
+  return take("-pc_type", "bddc") ? Method::bddc : Method::petsc;
+}
+
 class PetscBackend final : public Backend {
 public:
   PetscBackend(const System &system, Index most_dense_entries)
@@ -29,9 +41,13 @@ public:
     // Factors can do no better than rounding allows, and a pin's response is far larger than the
     // solution that the tolerance is meant for.
     settings.accept_rounding_floor |= settings.method == Method::direct || op.has_free_constant;
+    options = sort_options(settings, system.run.solvers.petsc_prefixes());
+    if (settings.method == Method::petsc)
+      settings.method = take_method_from(options.own);
     const Term *dense = RealForm::dense_term(system);
     if (dense && decomposes(settings.method))
       throw Failure{Failure::misfit, fmt::format("'{}' couples distant points", dense->name)};
+    engine.start(options.global);
     form.emplace(op, numbering, ranks);
     batch.renumber(numbering);
     is_shortcut = false;
@@ -98,7 +114,8 @@ private:
     const Index rows = ranks.combine(Index{form->rows()}, Combiner::sum);
     pieces += ranks.combine(lone_rows, Combiner::sum);
     const bool pays = dimensions >= (settings.method == Method::lowrank ? 2 : 3);
-    return pays && pieces <= std::max(most_pieces, rows / 8) ? Ordering::dissection : Ordering::minimum_fill;
+    return pays && pieces <= std::max(most_pieces, rows / 8) ? Ordering::dissection
+                                                             : Ordering::minimum_fill;
   }
 
   void hand_over(Likeness likeness) {
@@ -118,13 +135,22 @@ private:
       problem.block = 2;
     refinement.resize(form->rows(), problem.rows);
 
-    goal.tolerances = engine.set_up(std::move(problem), choose_ordering(), settings);
+    const Recipe recipe = {settings.method, choose_ordering(), settings.eps, options.own};
+    set_goal(engine.set_up(std::move(problem), recipe, {settings.rtol, 0, settings.max_iterations}),
+             likeness);
+  }
+
+  void set_goal(const Tolerances &tolerances, Likeness likeness) {
+    goal.tolerances = tolerances;
     goal.is_direct = settings.method == Method::direct && likeness == Likeness::exact;
+    // A restarted iteration cannot pass its own rounding floor, but the next correction can.
+    const bool may_stall = settings.method == Method::petsc && !options.own.contains("-ksp_rtol");
+    goal.least_reduction = may_stall ? 1e-10 : 0;
     // A tolerance in PETSc's options is met at the floor too, unless it is finer than a double.
     goal.accept_rounding_floor =
         settings.accept_rounding_floor &&
-        (goal.tolerances.relative >= std::numeric_limits<double>::epsilon() / 4 ||
-         goal.tolerances.absolute > 0);
+        (tolerances.relative >= std::numeric_limits<double>::epsilon() / 4 ||
+         tolerances.absolute > 0);
   }
 
   const System &system;
@@ -132,6 +158,7 @@ private:
   /// Its own, so that its messages meet no others.
   Communicator ranks{system.ranks(), 0};
   Settings settings{};
+  SortedOptions options;
   Numbering numbering{system};
   Batch batch{system, ranks};
   std::optional<RealForm> form;

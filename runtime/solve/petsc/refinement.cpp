@@ -40,7 +40,7 @@ Outcome Refinement::solve(RealForm &form, const Goal &goal) {
     const Index left = goal.tolerances.iterations - iterations;
     if (round == most_rounds || last.kind != Verdict::done || left <= 0)
       throw failure(goal, last, iterations);
-    last = correct(std::pow(0.1, round), left);
+    last = correct(goal, std::pow(0.1, round), left);
     iterations += goal.is_direct ? 0 : last.iterations;
     measure(form);
   }
@@ -120,7 +120,7 @@ bool Refinement::sift(RealForm &form, const Goal &goal, bool has_corrected) {
   return all_done();
 }
 
-Verdict Refinement::correct(double strictness, Index most_iterations) {
+Verdict Refinement::correct(const Goal &goal, double strictness, Index most_iterations) {
   weights.assign(batch.systems(), 0);
   for (int number = 0; number < batch.systems(); ++number)
     if (!is_done[number])
@@ -133,7 +133,8 @@ Verdict Refinement::correct(double strictness, Index most_iterations) {
     residual[row] *= weights[batch.system_of(row)];
 
   Verdict verdict =
-      engine.solve(residual, correction, std::min(strictness / excess, 0.5), most_iterations);
+      engine.solve(residual, correction, std::clamp(strictness / excess, goal.least_reduction, 0.5),
+                   most_iterations);
   for (int row = 0; row < std::ssize(solution); ++row) {
     const double weight = weights[batch.system_of(row)];
     correction[row] = weight == 0 ? 0 : correction[row] / weight;

@@ -13,6 +13,7 @@ namespace fusion::solve::petsc {
 
 struct Goal {
   Tolerances tolerances;
+  double least_reduction; ///< That one correction is asked for.
   bool accept_rounding_floor;
   bool is_direct; ///< Each correction should be exact, so a miss means a singular matrix.
 };
@@ -38,7 +39,7 @@ private:
   void vet_start(RealForm &form);
   /// Marks the systems that have finished, and says whether all have.
   bool sift(RealForm &form, const Goal &goal, bool has_corrected);
-  Verdict correct(double strictness, Index most_iterations);
+  Verdict correct(const Goal &goal, double strictness, Index most_iterations);
   double worst_residual();
   Failure failure(const Goal &goal, const Verdict &last, Index iterations);
 

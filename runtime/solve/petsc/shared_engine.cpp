@@ -1,15 +1,14 @@
 #include "solve/petsc/shared_engine.h"
 
 #include "core/error.h"
-#include "core/run.h"
 #include "core/text.h"
 #include "solve/petsc/loader.h"
-#include "solve/petsc/options.h"
 
 #include <chrono>
 #include <cstdio>
 #include <fmt/format.h>
 #include <thread>
+#include <utility>
 
 namespace fusion::solve::petsc {
 namespace {
@@ -42,17 +41,27 @@ Failure failure_of(const Verdict &verdict) {
 
 } // namespace
 
-Tolerances SharedEngine::set_up(Problem problem, Ordering ordering, const Settings &settings) {
-  const SortedOptions sorted = sort_options(settings, system.run.solvers.petsc_prefixes());
-  const Recipe recipe = {settings.method, ordering, settings.eps, sorted.own};
+void SharedEngine::start(const OptionValues &global_options) {
+  if (!plugin)
+    plugin = &load_plugin(ranks);
+  static bool has_started = false;
+  if (has_started)
+    return;
+  std::vector<std::string> unused;
+  guarded([&] { unused = plugin->start(ranks.handle(), global_options); });
+  has_started = true;
+  if (ranks.is_root())
+    warn(system.site, unused,
+         fmt::format("the options of a solve that uses PETSc start with its unknown, as in "
+                     "-{}_ksp_type",
+                     system.unknowns[0].name));
+}
+
+Tolerances SharedEngine::set_up(Problem problem, const Recipe &recipe, Tolerances tolerances) {
   options_are_checked &= options == recipe.options;
   options = recipe.options;
   entries.reset();
-  Tolerances tolerances = {settings.rtol, 0, settings.max_iterations};
-
-  const Plugin &plugin = load_plugin(ranks);
-  start(plugin, sorted.global);
-  choose_workers(problem.rows > 0, plugin);
+  choose_workers(problem.rows > 0);
   if (first_worker == ranks.size())
     return tolerances;
 
@@ -81,28 +90,14 @@ Verdict SharedEngine::solve(std::span<const double> right_side, std::span<double
   return verdict;
 }
 
-void SharedEngine::start(const Plugin &plugin, const OptionValues &global) {
-  static bool has_started = false;
-  if (has_started)
-    return;
-  std::vector<std::string> unused;
-  guarded([&] { unused = plugin.start(ranks.handle(), global); });
-  has_started = true;
-  if (ranks.is_root())
-    warn(system.site, unused,
-         fmt::format("the options of a solve that uses PETSc start with its unknown, as in "
-                     "-{}_ksp_type",
-                     system.unknowns[0].name));
-}
-
-void SharedEngine::choose_workers(bool has_rows, const Plugin &plugin) {
+void SharedEngine::choose_workers(bool has_rows) {
   if (!ranks.most(!workers || has_rows != (engine != nullptr)))
     return;
   engine.reset();
   workers = std::make_unique<Communicator>(ranks, has_rows);
   first_worker = static_cast<int>(-ranks.most(has_rows ? -ranks.rank() : -ranks.size()));
   if (has_rows)
-    engine = plugin.make_engine(workers->handle());
+    engine = plugin->make_engine(workers->handle());
 }
 
 void SharedEngine::guarded(const std::function<void()> &action) {

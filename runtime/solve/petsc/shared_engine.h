@@ -12,8 +12,10 @@ class SharedEngine {
 public:
   SharedEngine(const System &system, Communicator &ranks) : system(system), ranks(ranks) {}
 
-  /// Returns the tolerances that the user's options make of those of the settings.
-  Tolerances set_up(Problem problem, Ordering ordering, const Settings &settings);
+  /// Loads and starts PETSc, unless an earlier call in this process has.
+  void start(const OptionValues &global_options);
+  /// Returns the tolerances that the user's options make of these.
+  Tolerances set_up(Problem problem, const Recipe &recipe, Tolerances tolerances);
   /// As `Engine::solve`.
   Verdict solve(std::span<const double> right_side, std::span<double> solution, double reduction,
                 Index most_iterations);
@@ -21,9 +23,7 @@ public:
   std::optional<Index> factor_entries() const { return entries; }
 
 private:
-  /// The first call in a process starts PETSc.
-  void start(const Plugin &plugin, const OptionValues &global);
-  void choose_workers(bool has_rows, const Plugin &plugin);
+  void choose_workers(bool has_rows);
   /// Runs an action, after which all ranks know whether PETSc has met an error on any.
   void guarded(const std::function<void()> &action);
   /// Runs an action where there is an engine, and gives every rank the verdict.
@@ -33,6 +33,7 @@ private:
 
   const System &system;
   Communicator &ranks;
+  const Plugin *plugin = nullptr;
   std::unique_ptr<Communicator> workers;
   int first_worker = 0;
   int first_failure = 0; ///< A member, since its reduction may be left unfinished.

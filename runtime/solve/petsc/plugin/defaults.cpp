@@ -37,7 +37,8 @@ void use_low_rank_blocks(OptionValues &options, double eps) {
   options["-mat_mumps_cntl_7"] = exact.str();
 }
 
-void use_bddc(OptionValues &options, const std::string &prefix, const Recipe &recipe, const Traits &traits) {
+void use_bddc(OptionValues &options, const std::string &prefix, const Recipe &recipe,
+              const Traits &traits) {
   for (const Text part : {"pc_bddc_dirichlet_", "pc_bddc_neumann_", "pc_bddc_coarse_redundant_"}) {
     use_mumps(options, prefix + part, traits);
     use_ordering(options, prefix + part, recipe.ordering);
