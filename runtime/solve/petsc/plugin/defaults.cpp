@@ -6,10 +6,12 @@ namespace fusion::solve::petsc {
 namespace {
 
 /// Preconditioned on the right, so that it measures the true residual.
-void use_gmres(OptionValues &options, const std::string &prefix, int restart) {
+void use_gmres(OptionValues &options, const std::string &prefix, const Recipe &recipe) {
+  if (recipe.options.contains(prefix + "ksp_type"))
+    return;
   options[prefix + "ksp_type"] = "gmres";
   options[prefix + "ksp_pc_side"] = "right";
-  options[prefix + "ksp_gmres_restart"] = std::to_string(restart);
+  options[prefix + "ksp_gmres_restart"] = "100";
   options[prefix + "ksp_gmres_cgs_refinement_type"] = "refine_ifneeded";
 }
 
@@ -51,7 +53,6 @@ void use_bddc(OptionValues &options, const std::string &prefix, const Recipe &re
 } // namespace
 
 OptionValues default_options(const Recipe &recipe, const Traits &traits) {
-  constexpr int restart = 100;
   OptionValues options;
   use_ordering(options, "-", recipe.ordering);
   if (traits.matrix_free)
@@ -69,14 +70,14 @@ OptionValues default_options(const Recipe &recipe, const Traits &traits) {
     if (recipe.method == Method::lowrank)
       use_low_rank_blocks(options, recipe.eps);
     if (recipe.method == Method::lowrank || traits.matrix_free)
-      use_gmres(options, "-", restart);
+      use_gmres(options, "-", recipe);
   } else if (recipe.method == Method::bddc) {
-    use_gmres(options, "-", restart);
+    use_gmres(options, "-", recipe);
     options["-pc_type"] = "bddc";
     use_bddc(options, "-", recipe, traits);
   } else {
     options["-ksp_type"] = "fetidp";
-    use_gmres(options, "-fetidp_", restart);
+    use_gmres(options, "-fetidp_", recipe);
     use_bddc(options, "-fetidp_bddc_", recipe, traits);
   }
   return options;
