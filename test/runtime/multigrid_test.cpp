@@ -132,6 +132,8 @@ TEST(Multigrid, SolvesSingularSystems) {
   EXPECT_LE(iterations({.sides = {periodic(33), periodic(49)}}), 9);
   EXPECT_LE(iterations({.sides = {nodes(40, neumann), cells(37, neumann)}}), 10);
   EXPECT_LE(iterations({.sides = {periodic(40), periodic(38)}, .flow = {shear, uniform(4)}}), 12);
+  EXPECT_LE(iterations({.sides = {cells(36, neumann), cells(9, neumann)}, .flow = {uniform(200)}}),
+            20);
   EXPECT_LE(iterations({.sides = {cells(40, neumann), periodic(39)},
                         .stretch = {wave_of_decades(1), one, one}}),
             12);
@@ -160,9 +162,10 @@ TEST(Multigrid, GivesTheSameBitsOnAnySplit) {
     omp_set_num_threads(1);
     const auto alone = solution(TestSystem({}, std::make_shared<Communicator>(MPI_COMM_SELF)));
     omp_set_num_threads(threads);
+    // The first has slabs already, and the second has to move.
     const std::vector<Options> splits = all_splits();
-    for (const Options &split : {splits[(splits.size() - 1) / 2], splits.back()})
-      EXPECT_TRUE(solution(TestSystem(split, world(1 << 20))) == alone) << split.wishes.splits[0];
+    const Options &split = &form == forms ? splits.back() : splits[(splits.size() - 1) / 2];
+    EXPECT_TRUE(solution(TestSystem(split, world(1 << 20))) == alone) << split.wishes.splits[0];
   }
 }
 

@@ -22,7 +22,7 @@ void agree(Communicator &ranks, const std::optional<Failure> &own) {
 
 } // namespace
 
-void run_tasks(Communicator &ranks, Index tasks, int threads, bool helping,
+void run_tasks(Communicator &ranks, Index tasks, int threads,
                const std::function<void(Index, int)> &action) {
   std::atomic<Index> first_failed = tasks;
   std::exception_ptr thrown;
@@ -46,7 +46,7 @@ void run_tasks(Communicator &ranks, Index tasks, int threads, bool helping,
   } else {
 #pragma omp parallel for schedule(static) num_threads(threads)
     for (int thread = 0; thread < threads; ++thread)
-      for (int other = 0; other < (helping ? threads : 1); ++other)
+      for (int other = 0; other < threads; ++other)
         work_through((thread + other) % threads, thread);
   }
   std::optional<Failure> failure;

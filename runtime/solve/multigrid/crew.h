@@ -6,9 +6,9 @@
 namespace fusion::solve::multigrid {
 
 /// Collective. Calls `action(task, thread)` for so many tasks. Each thread has a run of them, since
-/// neighbouring systems may share cache lines; if `helping`, it then takes what others have left.
+/// neighbouring systems may share cache lines; it then takes what others have left.
 /// Throws on every rank the `Failure` of the first task that has one.
-void run_tasks(Communicator &ranks, Index tasks, int threads, bool helping,
+void run_tasks(Communicator &ranks, Index tasks, int threads,
                const std::function<void(Index, int)> &action);
 
 } // namespace fusion::solve::multigrid

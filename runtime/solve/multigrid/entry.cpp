@@ -49,12 +49,15 @@ public:
 private:
   using Point = std::array<Index, max_rank>;
 
+  struct Hand;
+
   /// Systems with one operator, which one thread solves in turn.
   struct Task {
     Box systems;
     Interval numbers; ///< Those of the box that are this task's.
     std::optional<Problem> problem;
     Outcome outcome;
+    Hand *home = nullptr;
   };
 
   /// What a thread has to itself.
@@ -66,12 +69,17 @@ private:
     std::optional<Worker> worker;
   };
 
+  using Action = std::function<void(Task &, Hand &)>;
+
   const Unknown &unknown() const { return system.unknowns[0]; }
   void arrange(Dims coupled);
   /// The dimensions of the batch along which the operator may change.
   Dims varying_dims(const Operator &op) const;
   void plan_tasks(Dims varying);
-  void for_each_task(bool helping, const std::function<void(Task &, Hand &)> &action);
+  int threads() const { return is_threaded_by_task ? static_cast<int>(hands.size()) : 1; }
+  void for_each_task(const Action &action);
+  /// After the first call a task always has the same hand, whose memory therefore need not grow.
+  void for_each_task_as_before(const Action &action);
 
   Window window(const View &view, const Point &point) const;
   Equations equations_at(const Point &point, const std::map<int, View> &inputs) const;
@@ -144,10 +152,19 @@ void Multigrid::plan_tasks(Dims varying) {
   });
 }
 
-void Multigrid::for_each_task(bool helping, const std::function<void(Task &, Hand &)> &action) {
-  const int threads = is_threaded_by_task ? static_cast<int>(hands.size()) : 1;
-  run_tasks(system.ranks(), std::ssize(tasks), threads, helping,
+void Multigrid::for_each_task(const Action &action) {
+  run_tasks(system.ranks(), std::ssize(tasks), threads(),
             [&](Index task, int thread) { action(tasks[task], hands[thread]); });
+}
+
+void Multigrid::for_each_task_as_before(const Action &action) {
+  if (std::ranges::any_of(tasks, [](const Task &task) { return !task.home; }))
+    return for_each_task([&](Task &task, Hand &hand) { action(task, *(task.home = &hand)); });
+  run_tasks(system.ranks(), threads(), threads(), [&](Index number, int) {
+    for (Task &task : tasks)
+      if (task.home == &hands[number])
+        action(task, *task.home);
+  });
 }
 
 Window Multigrid::window(const View &view, const Point &point) const {
@@ -223,8 +240,7 @@ void Multigrid::set_up(const Operator &op, const Settings &given) {
   Index systems = 1;
   for (int dim = 0; dim < unknown().rank(); ++dim)
     systems *= coupled[dim] ? 1 : inside[dim].size();
-  // Each thread sets up the same tasks every time, so that its memory need not grow.
-  for_each_task(false, [&](Task &task, Hand &hand) {
+  for_each_task_as_before([&](Task &task, Hand &hand) {
     Point point;
     for (int dim = 0; dim < unknown().rank(); ++dim)
       point[dim] = task.systems[dim].begin;
@@ -243,7 +259,7 @@ Outcome Multigrid::solve(std::span<Array *const> unknowns,
     outcome = {std::max(outcome.iterations, other.iterations),
                std::max(outcome.residual, other.residual)};
   };
-  for_each_task(true, [&](Task &task, Hand &hand) {
+  for_each_task([&](Task &task, Hand &hand) {
     if (!hand.worker) {
       hand.spare.reset();
       hand.worker.emplace(hand.spare, arrangement->frame.mesh);
