@@ -24,7 +24,7 @@ public:
     for (int axis = 0; axis < 3; ++axis)
       reach[axis] = std::min<Index>(n[axis] - 1, mesh.wraps[axis] ? 2 : 1);
     int axes[] = {0, 1, 2};
-    std::ranges::stable_sort(axes, {}, [&](int axis) { return 2 * n[axis] >> (reach[axis] == 2); });
+    std::ranges::sort(axes, {}, [&](int axis) { return 2 * n[axis] >> (reach[axis] == 2); });
     Index stride = 1;
     for (const int axis : axes) {
       strides[axis] = stride;

@@ -91,7 +91,7 @@ private:
   Arena cargo;
   std::optional<Arrangement> arrangement;
   std::unique_ptr<Communicator> team;
-  std::map<int, Ferry> ferries; ///< By input, after those of the unknown and the right side.
+  std::map<int, Ferry> ferries; ///< By input, or by the keys below.
   std::deque<Hand> hands;
   std::deque<Task> tasks;
   bool is_threaded_by_task = false;

@@ -104,7 +104,7 @@ void Recipe::plan_coarse_row(const Pattern &op) {
       coarse.push_back(std::move(line));
   }
   offsets.assign(reached.begin(), reached.end());
-  std::ranges::stable_sort(coarse, {}, &Line::offset);
+  std::ranges::sort(coarse, {}, &Line::offset);
 }
 
 void Recipe::stretch_at_seams(double *wide_row, Index i, Index j, int parity) const {

@@ -47,6 +47,8 @@ bool Iterate::load(Problem &given, const Window &unknown, const Window &right_si
   if (problem->has_fixed_points()) {
     problem->eliminate_fixed(x, b);
     full_norm = measure_right_side();
+    if (!std::isfinite(full_norm))
+      throw Failure{Failure::not_finite, "the solution is not finite", NAN};
   }
   x.exchange();
   return size > 0;

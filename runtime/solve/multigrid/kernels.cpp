@@ -70,10 +70,11 @@ struct Streams {
   /// Its vectors share the cost of going through the terms.
   FUSION_INLINE void run_stretch(Index at) const {
     Vector sums[stretch] = {};
-    for (int term = 0; term < terms; ++term)
+    for (int term = 0; term < terms; ++term) {
 #pragma GCC unroll 4
       for (int v = 0; v < stretch; ++v)
         sums[v] += product(term, at + v * width);
+    }
 #pragma GCC unroll 4
     for (int v = 0; v < stretch; ++v, at += width)
       simd::store(out + at, finished(sums[v], at));

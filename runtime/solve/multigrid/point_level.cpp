@@ -53,7 +53,8 @@ private:
   bool reads(int colour, Colours others) const {
     return std::ranges::any_of(op.offsets, reading(colour, others));
   }
-  void relax(int colour, Index i, const Products &products);
+  void relax_row(Group group, bool from_zero, Index i, Index j);
+  void relax(Group group, bool from_zero, Index i);
 
   void add_smoothing(Stages &stages, const Order &order, bool from_zero);
   void add_restriction(const Order &order);
@@ -94,25 +95,38 @@ PointLevel::PointLevel(Arena &arena, Stencil<float> given, Basis<float> function
   }
 }
 
-void PointLevel::relax(int colour, Index i, const Products &products) {
-  const int half = parity(colour, 2);
-  const Index at = half * mesh.half();
-  for (Index j = parity(colour, 1); j < mesh.n[1]; j += 2) {
+void PointLevel::relax_row(Group group, bool from_zero, Index i, Index j) {
+  for (const int colour : group) {
+    const int half = parity(colour, 2);
+    if (colour != colour_of(i, j, half))
+      continue;
+    const Index at = half * mesh.half();
     evaluate(Sum<float, float>{x(i, j) + at, mesh.count(half), op.rows.around(i, j), x.around(i, j),
-                               products, -1, b(i, j) + at, op.diagonal(i, j, half)});
+                               from_zero ? first_terms[colour] : terms[half], -1, b(i, j) + at,
+                               op.diagonal(i, j, half)});
     mesh.wrap(x(i, j));
   }
 }
 
-void PointLevel::add_smoothing(Stages &stages, const Order &order, bool from_zero) {
-  for (const Group group : order) {
-    const auto run = [this, group, from_zero](Index i) {
-      for (const int colour : group)
-        if (parity(colour, 0) == (i & 1) && parity(colour, 1) < mesh.n[1])
-          relax(colour, i, from_zero ? first_terms[colour] : terms[parity(colour, 2)]);
-    };
-    stages.push_back({run, &x, {Stream{&op.rows}, {&b}, {&x}}});
+/// The rows of the second parity follow those of the first at a distance of one, so that the slice
+/// is gone through once. The first row waits for the last, which may be its neighbour.
+void PointLevel::relax(Group group, bool from_zero, Index i) {
+  const Index rows = mesh.n[1], leading = parity(group[0], 1);
+  for (Index j = leading; j <= rows; j += 2) {
+    if (j < rows)
+      relax_row(group, from_zero, i, j);
+    if (j > 1)
+      relax_row(group, from_zero, i, j - 1);
   }
+  if (leading == 1)
+    relax_row(group, from_zero, i, 0);
+}
+
+void PointLevel::add_smoothing(Stages &stages, const Order &order, bool from_zero) {
+  for (const Group group : order)
+    stages.push_back({[this, group, from_zero](Index i) { relax(group, from_zero, i); },
+                      &x,
+                      {Stream{&op.rows}, {&b}, {&x}}});
 }
 
 /// A point's equation held when it was smoothed, and still does unless it reads a later colour.

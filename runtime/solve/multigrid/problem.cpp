@@ -229,8 +229,9 @@ void Problem::store(const Window &to, const Rows<double> &from, Index i) const {
 void Problem::eliminate_fixed(Rows<double> &x, Rows<double> &b) {
   for_each_slice(mesh, [&](Index i) {
     for (Fixed &point : slice(i).fixed) {
-      const double given = std::exchange(b(i, point.j)[mesh.at(point.k)], 0);
+      double &given = b(i, point.j)[mesh.at(point.k)];
       point.value = point.diagonal != 0 ? given / point.diagonal : 0;
+      given = std::isfinite(point.value) ? 0 : point.value;
     }
   });
   restore_fixed(x);

@@ -4,7 +4,8 @@
 
 #include "fusion/simd.h"
 
-#if defined(__x86_64__) && defined(__GLIBC__)
+// Clang refuses vectors in calls between functions of different targets, even those it inlines.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define FUSION_CLONED [[gnu::target_clones("avx2", "default")]]
 #else
 #define FUSION_CLONED

@@ -171,7 +171,7 @@ const double *Link::outward(double *room, const double *const *rows, Index count
 Basis<float> collapsed_basis(Arena &arena, const Stencil<double> &op, Axes axes) {
   Basis<float> basis(arena, Coarsening(op.mesh, axes), op.symmetric || has_strong_flow(op));
   std::vector<Offset> outwards = basis.support;
-  std::ranges::stable_sort(outwards, {}, steps_in);
+  std::ranges::sort(outwards, {}, steps_in);
   std::vector<Spoke> spokes[2];
   for (int parity = 0; parity < basis.halves(); ++parity)
     for (const Offset o : std::span(outwards).subspan(1))

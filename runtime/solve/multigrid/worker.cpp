@@ -74,7 +74,7 @@ void Worker::run_cycles(const Inverse &inverse) {
     iterate.correct(inverse, !may_be_last);
     record();
     rate = iterate.norm / before;
-    if (iterate.norm > target && rate > stalled_rate)
+    if (iterate.norm > target && rate > (settings->accept_rounding_floor ? stalled_rate : 1))
       is_at_floor = iterate.is_at_floor();
     // The first cycle leaves an error whose residual is large for its size.
     if (settings->krylov != Krylov::none && !(rate <= (cycles == 1 ? 1 : slowest_plain_rate)))
