@@ -10,7 +10,7 @@ namespace fusion::solve::multigrid {
 namespace {
 
 /// An axis is weak at a point if it has less than these parts of the strongest one's coupling.
-constexpr double mild = 0.35, severe = 0.1;
+constexpr double mild = 0.3, severe = 0.1;
 /// The parts of the points at which a coarsened axis may be so weak. Interfaces look anisotropic
 /// too, so the second is raised by the part that is in some layers of points.
 constexpr double most_mild = 0.6, most_severe = 0.01, interface_layers = 4;
