@@ -64,9 +64,9 @@ set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/foreca
 # Its vectors never cross a call, and it fuses multiply-adds, as FFTW may.
 set_source_files_properties(spectral/taps.cpp
   PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=fast")
-# Nor do those of the band solvers.
+# Nor do those of the band solvers and of exact sums.
 file(GLOB line_kernels solve/banded/*.cpp solve/spectral/*.cpp)
-set_source_files_properties(${line_kernels} PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+set_source_files_properties(${line_kernels} core/exact_sum.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
 add_subdirectory(solve/petsc/plugin)
 

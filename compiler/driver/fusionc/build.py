@@ -31,7 +31,8 @@ def generate(module: bytes, options: Options, target: Target) -> bytes:
     from . import render  # Jinja2 takes longer to import than a cached run takes to start.
 
     body = stages.emit_body(stages.lower(module, options, target))
-    return render.program_source(stages.emit_manifest(module), body)
+    manifest = stages.emit_manifest(module) | {"reproducible": options.reproducible}
+    return render.program_source(manifest, body)
 
 
 def build(module: bytes, options: Options, tools: Toolchain, program: Path) -> None:

@@ -14,7 +14,7 @@ from .options import Options
 
 
 def _options(args: Namespace) -> Options:
-    return Options(args.target, args.optimize, args.debug, tuple(args.defines))
+    return Options(args.target, args.optimize, args.debug, tuple(args.defines), args.reproducible)
 
 
 def _destination(path: Path, spec: Path) -> Path:

@@ -8,4 +8,5 @@ class Options(NamedTuple):
     optimize: bool = True
     debug: bool = False
     defines: tuple[str, ...] = ()  # Each is `name=value`.
+    reproducible: bool = False
     first_passes: tuple[str, ...] = ()  # Flags of `fusion-opt`, for passes before the pipeline.

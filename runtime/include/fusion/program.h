@@ -24,6 +24,8 @@ struct Program {
   void (*simulate)(Context &);
   /// Its branches, loops or filters may depend on arrays, so a plan that skips some is unsure.
   bool steered_by_arrays = true;
+  /// Its results must have the same bits on any ranks, threads and split.
+  bool reproducible = false;
 };
 
 /// Starts MPI, reads the command line, runs the program and reports. Gives the exit status.
