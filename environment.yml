@@ -27,6 +27,7 @@ dependencies:
   - tomlplusplus
   - nlohmann_json
   - fmt
+  - xxhash
   # Building, testing and linting
   - cmake>=3.24
   - ninja

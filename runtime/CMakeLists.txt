@@ -30,6 +30,9 @@ endif()
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(FFTW_LIBRARY fftw3 REQUIRED)
@@ -44,23 +47,25 @@ if(NOT libraries MATCHES "hdf5[^;/]*\\.a(;|$)")
   list(FILTER libraries INCLUDE REGEX "hdf5[^/]*$")
 endif()
 get_target_property(fmt_library fmt::fmt LOCATION)
-list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY} ${FFTW_LIBRARY} -l${CMAKE_DL_LIBS})
+list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY} ${FFTW_LIBRARY} ${ZLIB_LIBRARIES}
+  ${XXHASH_LIBRARY} -l${CMAKE_DL_LIBS})
 
 add_compile_options(-O2 -ffp-contract=off -Wall -Wextra $<$<BOOL:${FUSION_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp
-  spectral/*.cpp plan/*.cpp solve/*.cpp interp/*.cpp)
+  spectral/*.cpp plan/*.cpp solve/*.cpp interp/*.cpp checkpoint/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/solve/petsc/plugin/[^/]+$")
 add_library(fusion_runtime STATIC ${sources})
 target_include_directories(fusion_runtime PUBLIC include .)
 target_include_directories(fusion_runtime SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${FFTW_INCLUDE_DIR}
-  ${UTF8PROC_INCLUDE_DIR} ${CLI11_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${JSON_INCLUDE_DIR})
+  ${UTF8PROC_INCLUDE_DIR} ${CLI11_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${JSON_INCLUDE_DIR}
+  ${ZLIB_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(fusion_runtime PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_compile_options(fusion_runtime PRIVATE -fvisibility-inlines-hidden)
 target_link_libraries(fusion_runtime PUBLIC ${libraries} fmt::fmt MPI::MPI_C OpenMP::OpenMP_CXX)
 # Each of these holds a large header-only library, and runs once.
 set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/forecast_json.cpp
-  profile/report_file.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  profile/report_file.cpp checkpoint/manifest.cpp PROPERTIES COMPILE_OPTIONS -O1)
 # Its vectors never cross a call, and it fuses multiply-adds, as FFTW may.
 set_source_files_properties(spectral/taps.cpp
   PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=fast")

@@ -78,12 +78,16 @@ def compile_spec(spec, program, *options):
     return program
 
 
-def launch(program, *arguments, ranks=1, threads=1, cwd=None, env=None):
-    """Starts a compiled program as a user would: directly, or under mpirun."""
+def launch_command(program, *arguments, ranks=1, threads=1, env=None):
+    """How a user would start a compiled program, directly or under mpirun, and its environment."""
     mpirun = [toolchain.chosen().launcher(), "--oversubscribe", "--bind-to", "none"]
     command = [*mpirun, "-n", ranks, program] if ranks > 1 else [program]
-    env = QUIET | {"OMP_NUM_THREADS": str(threads)} | (env or {})
-    return execute(*command, *arguments, cwd=cwd, env=env)
+    return [*command, *arguments], QUIET | {"OMP_NUM_THREADS": str(threads)} | (env or {})
+
+
+def launch(program, *arguments, cwd=None, **how):
+    command, env = launch_command(program, *arguments, **how)
+    return execute(*command, cwd=cwd, env=env)
 
 
 def plan(program, *arguments, ranks, **how):
@@ -121,7 +125,7 @@ def interpret(spec, out, settings=()):
 def differences(expected, found, rtol=RTOL, atol=ATOL):
     """How the results in one folder fail to match those in another; empty if they match."""
     with np.errstate(all="ignore"):
-        findings = list(compare_directories(expected, found, rtol, atol))
+        findings = list(compare_directories(Path(expected), Path(found), rtol, atol))
     assert findings, f"{expected} holds no results"
     return [finding.text for finding in findings if not finding.passed]
 

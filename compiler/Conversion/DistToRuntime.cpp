@@ -58,7 +58,8 @@ public:
                   field::ListItemOp, field::PropertyOp, BufferOp, SwapOp, GetOp, SetOp, PoisonOp,
                   CountOp, CountWhereOp, InterpolateOp, SweepOp, HaloOp, SliceOp, GatherOp, ScanOp,
                   ClearOp, CombineOp, TabulateOp, ReadFileOp, OpenTableOp, RecordOp, TransformOp,
-                  MultiplierOp, RedistributeOp, AwaitOp, InterpOp, SetOperatorOp, InvertOp>(
+                  MultiplierOp, RedistributeOp, AwaitOp, InterpOp, SetOperatorOp, InvertOp,
+                  field::OutputStorageOp, field::RestartsOp, field::PollOp, RestoreOp>(
                 [&](auto known) { return lower(known); })
             .Default(std::nullopt);
     if (!result || isa<BufferOp>(op))
@@ -81,7 +82,7 @@ private:
   void openOutputs(Block &body) {
     auto starts = [](Operation *op) {
       auto loop = dyn_cast<field::LoopOp>(op);
-      bool found = isa<RecordOp, func::ReturnOp>(op) || (loop && loop.getTime());
+      bool found = isa<RecordOp, field::PollOp, func::ReturnOp>(op) || (loop && loop.getTime());
       return found ? WalkResult::interrupt() : WalkResult::advance();
     };
     b.setInsertionPoint(
@@ -146,6 +147,17 @@ private:
 
   Value lower(field::ProgressOp op) {
     return ask(nullptr, "progress", {op.getStep(), op.getTime(), op.getFraction()});
+  }
+
+  Value lower(field::RestartsOp op) { return ask(op.getType(), "restarts", {}); }
+  Value lower(RestoreOp op) { return ask(nullptr, "restore", {op.getBuffer(), op.getName()}); }
+
+  Value lower(field::PollOp op) { return ask(op.getType(), "poll", {op.getStep(), op.getLast()}); }
+
+  Value lower(field::OutputStorageOp op) {
+    return ask(nullptr, "set_storage",
+               {op.getFile(),
+                Argument::braces(Arguments{op.getSingle(), op.getStride(), op.getCompress()})});
   }
 
   Value lower(field::PrintOp op) {
@@ -310,6 +322,8 @@ private:
   }
 
   Value lower(RecordOp op) {
+    if (op.getOutput() == field::checkpointName)
+      return ask(nullptr, "checkpoint", {op.getStep(), op.getTime(), addressesOf(op.getItems())});
     return ask(nullptr, "record",
                {setUp.outputs.at(op.getOutputAttr().getAttr()), op.getStep(), op.getTime(),
                 addressesOf(op.getItems())});

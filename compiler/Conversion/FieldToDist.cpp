@@ -20,7 +20,7 @@ public:
         .Case<field::LoadOp, field::BoundaryOp, field::ProfileOp, field::PickOp, field::ReadAtOp,
               field::ReadOp, field::CumsumOp, field::ReduceOp, field::StoreOp, field::RecordOp,
               field::FftOp, field::IfftOp, field::FilterOp, field::InterpOp, field::SetOperatorOp,
-              field::InvertOp>([&](auto known) { lowerOp(known); });
+              field::InvertOp, field::RestoreOp>([&](auto known) { lowerOp(known); });
     if (op->hasAttr(storedAttrName)) {
       Value buffer = computeAnew(op, op->getResult(0));
       holdings.buffers[op->getResult(0)] = buffer;
@@ -293,6 +293,22 @@ private:
       if (!isa<field::ArrayType>(type))
         field::StoreOp::create(builder, name, GetOp::create(builder, type, unknown), Value());
     replaced.insert(invert);
+  }
+
+  /// So does a scalar that is restored.
+  void lowerOp(field::RestoreOp restore) {
+    ImplicitLocOpBuilder builder(restore.getLoc(), restore);
+    StringRef name = restore.getState();
+    Type type = symbols.lookup<field::StateOp>(name).getType();
+    if (isa<field::ArrayType>(type)) {
+      RestoreOp::create(builder, stateBuffer(name, restore), name);
+    } else {
+      Value buffer =
+          compute(restore, field::LoadOp::create(builder, type, name), {}, Storage::computed);
+      RestoreOp::create(builder, buffer, name);
+      field::StoreOp::create(builder, name, GetOp::create(builder, type, buffer), Value());
+    }
+    replaced.insert(restore);
   }
 
   void lowerOp(field::StoreOp store) {

@@ -101,6 +101,17 @@ void RuntimeSetUp::declareOutputs(ModuleOp module) {
       for (auto [name, item] :
            llvm::zip(output.getNames().getAsRange<StringAttr>(), record.getItems()))
         items.push_back(Argument::braces({name, Argument::address(item)}));
+    if (output.getSymName() == field::checkpointName) {
+      const bool steps =
+          module
+              .walk([](field::LoopOp loop) {
+                return loop.getTime() ? WalkResult::interrupt() : WalkResult::advance();
+              })
+              .wasInterrupted();
+      call(once, output.getLoc(), nullptr, "declare_state",
+           {Argument::braces(items), steps, Argument::site(output.getLoc())});
+      continue;
+    }
     call(once, output.getLoc(), nullptr, "declare_output",
          {output.getFile(), Argument::braces(items), Argument::site(output.getLoc())});
     outputs.try_emplace(output.getSymNameAttr(), outputs.size());

@@ -1,5 +1,6 @@
 #include "core/command_line.h"
 
+#include "core/durations.h"
 #include "core/error.h"
 #include "core/params.h"
 #include "core/text.h"
@@ -57,6 +58,15 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   add("--params", options.params_file, "FILE", "Read params from TOML; the command line wins");
   add("--out", options.out, "DIR", "Where results go (default " + options.out + ")");
   app.add_flag("--overwrite", options.overwrite, "Replace earlier results in --out");
+  std::string interval, walltime;
+  add("--checkpoint-every", interval, "STEPS|TIME",
+      "Take a checkpoint so often, as in 500 or 30m, and one at the end");
+  app.add_flag("--restart", options.restart,
+               "Go on from the newest whole checkpoint in --out, or start afresh if it has none");
+  add("--walltime", walltime, "TIME",
+      "Stop with a checkpoint and status 75 before this time, as in 23:50:00, is up");
+  add("--stage", options.stage, "DIR",
+      "Copy checkpoints to this node's DIR, and write them to --out in the background");
   add("--split", options.wishes.splits, "NAME=AXIS:N,...", "Fix a decomposition's process grid")
       ->allow_extra_args(false);
   add("--prefer", options.wishes.prefer, "AXIS,...", "The order in which axes are split");
@@ -96,6 +106,12 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   options.progress =
       static_cast<ProgressStyle>(std::ranges::find(styles, progress) - styles.begin());
   options.exchange = exchange_named(exchange);
+  if (const std::optional<Index> steps = parse_steps(interval, "--checkpoint-every"))
+    options.checkpoint_steps = *steps;
+  else if (!interval.empty())
+    options.checkpoint_seconds = parse_duration(interval, "--checkpoint-every");
+  if (!walltime.empty())
+    options.walltime = parse_duration(walltime, "--walltime");
   return options;
 }
 

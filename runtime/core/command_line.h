@@ -12,10 +12,18 @@
 namespace fusion {
 
 struct Options {
+  bool takes_checkpoints() const {
+    return restart || checkpoint_steps > 0 || checkpoint_seconds > 0 || walltime > 0 ||
+           !stage.empty();
+  }
+
   std::vector<std::string> settings; ///< Each is `name=value`.
   std::string params_file;
   std::string out;
-  bool overwrite = false;
+  bool overwrite = false, restart = false;
+  Index checkpoint_steps = 0;                  ///< Or 0, as are the next two, if not given.
+  double checkpoint_seconds = 0, walltime = 0; ///< In seconds.
+  std::string stage;
   SplitWishes wishes;
   ExchangeKind exchange = ExchangeKind::automatic;
   std::vector<std::string> solvers;       ///< Each is `unknown=METHOD`.

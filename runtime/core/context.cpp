@@ -101,8 +101,17 @@ Array &Context::declare_array(Text name, Element element, int layout, Items<Dim>
 void Context::declare_output(Text name, Items<OutputItem> items, Site site) {
   if (state.understudy)
     return;
-  state.results.declare(name, items, site);
+  state.results.declare(name, items);
   state.output_timers.push_back(declare_timer(name, "write", site));
+}
+
+void Context::set_storage(Text output, Storage storage) {
+  state.results.set_storage(output, storage);
+}
+
+void Context::declare_state(Items<OutputItem> items, bool steps, Site site) {
+  if (!state.understudy)
+    state.checkpoints.declare(items, steps, site);
 }
 
 void Context::allocate() {
@@ -197,7 +206,7 @@ void Context::open_outputs() {
   state.split();
   state.solvers.check_options(state);
   if (!state.understudy)
-    state.results.open({state.program, state.params});
+    state.checkpoints.open_results();
 }
 
 void Context::record(int output, Index step, double time, Items<const Array *> arrays) {
@@ -205,6 +214,18 @@ void Context::record(int output, Index step, double time, Items<const Array *> a
     return;
   const Stopwatch stopwatch(state.timers[state.output_timers[output]]);
   state.results[output].record(step, time, arrays);
+}
+
+bool Context::restarts() const { return state.checkpoints.restarts(); }
+
+void Context::restore(Array &array, Text name) { state.checkpoints.restore(array, name); }
+
+bool Context::poll(Index step, bool last) {
+  return !state.understudy && state.checkpoints.poll(step, last);
+}
+
+void Context::checkpoint(Index step, double time, Items<const Array *> arrays) {
+  state.checkpoints.take(step, time, arrays);
 }
 
 void Context::print(bool value) { print(value ? "true" : "false"); }
@@ -236,13 +257,13 @@ void Context::begin_stepping() {
     state.understudy->rehearsal.begin_stepping();
   state.ranks().barrier();
   state.stepping_began = state.mark();
-  state.progress.begin(now());
+  state.progress.begin(now(), state.checkpoints.restarts());
 }
 
 void Context::progress(Index step, double time, double fraction) {
   if (state.understudy)
     return state.understudy->rehearsal.end_step(fraction);
-  state.steps = step;
+  ++state.steps;
   state.progress.update(now(), step, time, fraction);
 }
 

@@ -12,6 +12,8 @@ namespace fusion {
 
 constexpr int exit_failure = 1;
 constexpr int exit_usage = 2;
+/// Stopped early with a checkpoint, so the job should be queued again.
+constexpr int exit_unfinished = 75;
 
 /// A failure that every rank throws at once. `what` is the whole line that the user sees.
 class Error : public std::runtime_error {

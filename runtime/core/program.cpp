@@ -23,14 +23,17 @@ void guarded(const std::function<void()> &action) {
   }
 }
 
-void run_with(const Program &program, Options options, const std::shared_ptr<Communicator> &ranks) {
+int run_with(const Program &program, Options options, const std::shared_ptr<Communicator> &ranks) {
   if (!options.answer.empty()) {
     if (ranks->is_root())
       std::puts(options.answer.c_str());
-    return;
+    return 0;
   }
-  if (options.dry_run)
-    return guarded([&] { dry_run(program, std::move(options), *ranks); });
+  if (options.dry_run) {
+    release_signals();
+    guarded([&] { dry_run(program, std::move(options), *ranks); });
+    return 0;
+  }
   Run run(program, std::move(options), ranks);
   // Faults are caught here because the run's destruction, which frees communicators, is collective.
   guarded([&] { run.simulate(); });
@@ -39,7 +42,10 @@ void run_with(const Program &program, Options options, const std::shared_ptr<Com
     std::fputs(format_table(report).c_str(), stderr);
     if (!run.options.report_file.empty())
       write_report_file(report, run.options.report_file);
+    if (!run.interruption.empty())
+      fmt::print(stderr, "{}\n", run.interruption);
   });
+  return run.interruption.empty() ? 0 : exit_unfinished;
 }
 
 } // namespace
@@ -49,7 +55,7 @@ int run_command(const Program &program, int argc, const char *const *argv,
   int status = 0;
   try {
     ranks->obey_environment();
-    run_with(program, parse_command_line(program, argc, argv), ranks);
+    status = run_with(program, parse_command_line(program, argc, argv), ranks);
   } catch (const Error &error) {
     if (ranks->is_root())
       std::fprintf(stderr, "%s%s%s\n", error.what(),
@@ -63,6 +69,7 @@ int run_command(const Program &program, int argc, const char *const *argv,
 }
 
 int run_main(const Program &program, int argc, char **argv) {
+  watch_process();
   hdf5::start();
   const Job job(argc, argv);
   return run_command(program, argc, argv, std::make_shared<Communicator>(MPI_COMM_WORLD));

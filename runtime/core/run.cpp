@@ -10,7 +10,7 @@ namespace fusion {
 Run::State(const Program &program, Options given, std::shared_ptr<Communicator> communicator)
     : program(program), options(std::move(given)), threads(omp_get_max_threads()),
       params(program.params), domain(std::move(communicator)),
-      results(domain, memory, lanes, options.out, options.overwrite),
+      results(domain, memory, lanes, options),
       progress(ranks().is_root() ? options.progress : ProgressStyle::none), created(mark()) {
   if (!options.params_file.empty()) {
     std::string text;
@@ -27,12 +27,17 @@ void Run::simulate() {
   try {
     program.simulate(context);
     split();
+  } catch (const Interruption &stop) {
+    context.end_stepping();
+    interruption = stop.message;
   } catch (const LoneError &) {
     progress.erase();
     throw;
   } catch (Error &error) {
     progress.erase();
-    error.note = results.abandon();
+    error.note = checkpoints.abandon();
+    if (const std::string note = results.abandon(); !note.empty())
+      error.note += (error.note.empty() ? "" : "\nnote: ") + note;
     throw;
   }
   results.close();

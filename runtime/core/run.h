@@ -1,6 +1,7 @@
 // All the state of one run on one rank, from the options to the report.
 #pragma once
 
+#include "checkpoint/checkpoints.h"
 #include "comm/array_redistribution.h"
 #include "core/arrays.h"
 #include "core/command_line.h"
@@ -55,6 +56,8 @@ struct Context::State {
 
   Timers timers;
   Progress progress;
+  Checkpoints checkpoints{*this};
+  std::string interruption; ///< Why and where the run stopped early, if it did.
   std::string line; ///< What `print` has been given since the last `end_line`, each after a space.
 
   /// The run's standing at some moment.
@@ -65,7 +68,7 @@ struct Context::State {
   Mark mark() const { return {now(), ranks().traffic()}; }
   Mark created;
   std::optional<Mark> stepping_began, stepping_ended;
-  Index steps = 0;
+  Index steps = 0; ///< Those of this job.
 };
 
 using Run = Context::State;

@@ -50,7 +50,8 @@ Handle file_access() {
   return access;
 }
 
-Handle type_of(Element element) {
+Handle type_of(Element element, bool single) {
+  const hid_t real = single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
   if (element == Element::boolean) {
     Handle type(H5Tenum_create(H5T_NATIVE_INT8));
     for (const std::int8_t value : {0, 1})
@@ -58,12 +59,25 @@ Handle type_of(Element element) {
     return type;
   }
   if (element == Element::complex) {
-    Handle type(H5Tcreate(H5T_COMPOUND, sizeof(Complex)));
-    check(H5Tinsert(type, "r", offsetof(Complex, re), H5T_NATIVE_DOUBLE));
-    check(H5Tinsert(type, "i", offsetof(Complex, im), H5T_NATIVE_DOUBLE));
+    Handle type(H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(real)));
+    check(H5Tinsert(type, "r", 0, real));
+    check(H5Tinsert(type, "i", H5Tget_size(real), real));
     return type;
   }
-  return Handle(H5Tcopy(element == Element::integer ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE));
+  return Handle(H5Tcopy(element == Element::integer ? H5T_NATIVE_INT64 : real));
+}
+
+std::vector<std::string> list_datasets(hid_t file) {
+  std::vector<std::string> names;
+  const auto note = [](hid_t group, const char *name, const H5L_info_t *, void *result) {
+    if (const hid_t id = H5Dopen2(group, name, H5P_DEFAULT); id >= 0) {
+      H5Dclose(id);
+      static_cast<std::vector<std::string> *>(result)->emplace_back(name);
+    }
+    return 0;
+  };
+  check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note, &names));
+  return names;
 }
 
 Handle make_space(std::span<const hsize_t> shape) {

@@ -1,7 +1,7 @@
 // A thin layer over HDF5's C interface.
 #pragma once
 
-#include "core/error.h"
+#include "io/file.h"
 
 #include <hdf5.h>
 #include <span>
@@ -9,12 +9,9 @@
 
 namespace fusion::hdf5 {
 
-/// What HDF5 says of a call that failed. Whoever knows the file turns it into an `Error`.
-class Failure : public std::runtime_error {
-public:
-  using std::runtime_error::runtime_error;
-};
+using Failure = FileFailure;
 
+/// Throws what HDF5 says of a call that failed.
 [[noreturn]] void fail();
 
 template <class Result>
@@ -52,8 +49,12 @@ void start();
 /// Also silences HDF5's own messages. Files take no locks, so a running program's can be read.
 Handle file_access();
 
-/// The types that h5py reads as `bool`, `int64`, `float64` and `complex128`.
-Handle type_of(Element element);
+/// The types that h5py reads as `bool`, `int64`, `float64` and `complex128`; or, if
+/// `single`, the last two in half the bits.
+Handle type_of(Element element, bool single = false);
+
+/// The names of all the datasets in a file.
+std::vector<std::string> list_datasets(hid_t file);
 
 Handle make_space(std::span<const hsize_t> shape);
 std::vector<hsize_t> shape_of(hid_t dataset);

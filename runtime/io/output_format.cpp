@@ -1,8 +1,10 @@
 #include "io/output_format.h"
 
-#include "core/strided.h"
-#include "io/hdf5.h"
+#include "io/attributes.h"
+#include "io/driver.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hdf5_hl.h>
 
 namespace fusion {
@@ -11,131 +13,181 @@ namespace {
 using hdf5::check;
 using hdf5::Handle;
 
+constexpr Index largest_small_record = 64 << 10, batch_bytes = 128 << 10, largest_batch = 256;
 constexpr Index largest_chunk_bytes = 64 << 20;
+constexpr Text version_name = "fusion.format_version";
 
-/// Names may be in any script.
-Handle in_utf8(hid_t property_class) {
-  Handle properties(H5Pcreate(property_class));
-  check(H5Pset_char_encoding(properties, H5T_CSET_UTF8));
-  return properties;
-}
-
-class Attributes {
-public:
-  explicit Attributes(hid_t file) : file(file) {}
-
-  void set(Text name, bool value) const { set(name, Element::boolean, {}, &value); }
-  void set(Text name, Index value) const { set(name, Element::integer, {}, &value); }
-  void set(Text name, double value) const { set(name, Element::real, {}, &value); }
-  void set(Text name, const std::vector<double> &list) const {
-    const hsize_t count = list.size();
-    set(name, Element::real, {&count, 1}, list.data());
-  }
-  void set(Text name, const std::string &text) const { set(name, text.c_str()); }
-  void set(Text name, Text text) const {
-    const Handle type(H5Tcopy(H5T_C_S1));
-    check(H5Tset_size(type, H5T_VARIABLE));
-    check(H5Tset_cset(type, H5T_CSET_UTF8));
-    write(name, type, {}, static_cast<const void *>(&text));
-  }
-
-private:
-  void set(Text name, Element element, std::span<const hsize_t> shape, const void *data) const {
-    write(name, hdf5::type_of(element), shape, data);
-  }
-
-  void write(Text name, hid_t type, std::span<const hsize_t> shape, const void *data) const {
-    const Handle attribute(H5Acreate2(file, name, type, hdf5::make_space(shape),
-                                      in_utf8(H5P_ATTRIBUTE_CREATE), H5P_DEFAULT));
-    if (data)
-      check(H5Awrite(attribute, type, data));
-  }
-
-  hid_t file;
-};
-
-/// Our own names hold a dot, which no param's can.
-void write_provenance(hid_t file, const Provenance &provenance) {
-  const Attributes attributes(file);
-  attributes.set("fusion.format_version", output_format_version);
-  attributes.set("fusion.compiler_version", provenance.program.compiler_version);
-  attributes.set("fusion.program", provenance.program.name);
-  attributes.set("fusion.spec", provenance.program.source);
-  for (const Params::Entry &entry : provenance.params.all())
-    std::visit([&](const auto &value) { attributes.set(entry.info.name, value); },
-               Params::value_of(entry));
-}
-
-Handle create_scale(hid_t file, const std::string &name, const Axis &axis, Points points) {
-  std::vector<double> coordinates(axis.count(points));
-  for (Index i = 0; i < std::ssize(coordinates); ++i)
-    coordinates[i] = axis.coordinate(points, i);
-  const hsize_t count = coordinates.size();
-  const Element element = axis.kind == AxisKind::range ? Element::integer : Element::real;
-  Handle scale(H5Dcreate2(file, name.c_str(), hdf5::type_of(element), hdf5::make_space({&count, 1}),
-                          in_utf8(H5P_LINK_CREATE), H5P_DEFAULT, H5P_DEFAULT));
-  check(H5Dwrite(scale, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, coordinates.data()));
-  check(H5DSset_scale(scale, name.c_str()));
-  return scale;
-}
-
-Handle create_records(hid_t file, const OutputItem &item, const Box &whole, Index records_a_chunk) {
-  const Array &array = *item.array;
+Handle create_records(hid_t file, const StoredItem &item) {
   std::vector<hsize_t> shape = {0}, limit = {H5S_UNLIMITED};
-  std::vector<hsize_t> chunk = {static_cast<hsize_t>(records_a_chunk)};
-  const std::vector<Index> block =
-      hdf5::block_shape(array.rank, whole, largest_chunk_bytes / bytes_of(array.element));
-  for (int dim = 0; dim < array.rank; ++dim) {
-    shape.push_back(whole[dim].size());
-    limit.push_back(whole[dim].size());
-    chunk.push_back(block[dim]);
+  for (int dim = 0; dim < item.rank; ++dim) {
+    shape.push_back(item.whole[dim].size());
+    limit.push_back(item.whole[dim].size());
   }
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
-  check(H5Pset_chunk(creation, array.rank + 1, chunk.data()));
-  // Parallel writes need their chunks to exist, and nothing is gained by filling those first.
-  check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
+  check(H5Pset_chunk(creation, item.rank + 1, item.chunk().data()));
   check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
-  const Handle space(H5Screate_simple(array.rank + 1, shape.data(), limit.data()));
-  return Handle(H5Dcreate2(file, item.name, hdf5::type_of(array.element), space,
-                           in_utf8(H5P_LINK_CREATE), creation, H5P_DEFAULT));
-}
-
-void attach(hid_t dataset, int dim, hid_t scale, const std::string &name) {
-  check(H5DSattach_scale(dataset, scale, dim));
-  check(H5DSset_label(dataset, dim, name.c_str()));
-}
-
-void write_structure(hid_t file, const Domain &domain, std::span<const OutputItem> items,
-                     Index records_a_chunk) {
-  const Handle time = create_records(file, items[0], {}, records_a_chunk);
-  check(H5DSset_scale(time, items[0].name));
-  std::map<std::string, Handle> scales;
-  for (const OutputItem &item : items.subspan(1)) {
-    const Array &array = *item.array;
-    const Handle dataset = create_records(file, item, domain.whole(array), records_a_chunk);
-    attach(dataset, 0, time, items[0].name);
-    for (int dim = 0; dim < array.rank; ++dim) {
-      const Axis &axis = domain.axis(array, dim);
-      const Points points = array.dims[dim].points;
-      const std::string name = axis.name + (points == Points::half ? "_half" : "");
-      if (!scales.contains(name))
-        scales[name] = create_scale(file, name, axis, points);
-      attach(dataset, dim + 1, scales[name], name);
-    }
+  if (item.compressed) {
+    check(H5Pset_shuffle(creation));
+    check(H5Pset_deflate(creation, compression_level));
   }
+  const Handle space(H5Screate_simple(item.rank + 1, shape.data(), limit.data()));
+  return Handle(H5Dcreate2(file, item.name, item.type(), space, hdf5::in_utf8(H5P_LINK_CREATE),
+                           creation, H5P_DEFAULT));
+}
+
+void write_structure(hid_t file, const Domain &domain, std::span<const StoredItem> items) {
+  const Handle time = create_records(file, items[0]);
+  check(H5DSset_scale(time, items[0].name));
+  Scales scales(file);
+  for (const StoredItem &item : items.subspan(1)) {
+    const Handle dataset = create_records(file, item);
+    Scales::attach(dataset, 0, time, items[0].name);
+    for (int dim = 0; dim < item.rank; ++dim)
+      scales.attach(dataset, dim + 1, Scale(domain, *item.array, dim, item.stride));
+  }
+}
+
+template <class T>
+std::vector<T> values_of(hid_t file, Text name, hid_t type) {
+  const Handle dataset(H5Dopen2(file, name, H5P_DEFAULT));
+  std::vector<T> values(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset))));
+  if (!values.empty())
+    check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  return values;
+}
+
+/// The datasets that can grow.
+std::set<std::string> items_in(hid_t file) {
+  std::set<std::string> names;
+  for (const std::string &name : hdf5::list_datasets(file)) {
+    hsize_t limit[H5S_MAX_RANK] = {};
+    const Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
+    check(H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), nullptr, limit));
+    if (limit[0] == H5S_UNLIMITED)
+      names.insert(name);
+  }
+  return names;
+}
+
+void require_same_scales(hid_t file, hid_t dataset, const Domain &domain, const StoredItem &item) {
+  for (int dim = 0; dim < item.rank; ++dim) {
+    const Scale scale(domain, *item.array, dim, item.stride);
+    const double extent = scale.coordinates.back() - scale.coordinates.front();
+    const Text name = scale.name.c_str();
+    if (H5Lexists(file, name, H5P_DEFAULT) <= 0 ||
+        H5DSis_attached(dataset, Handle(H5Dopen2(file, name, H5P_DEFAULT)), dim + 1) <= 0 ||
+        !std::ranges::equal(values_of<double>(file, name, H5T_NATIVE_DOUBLE), scale.coordinates,
+                            [&](double a, double b) { return same_coordinate(a, b, extent); }))
+      throw FileFailure(fmt::format("its item '{}' has other points along '{}'", item.name, name));
+  }
+}
+
+/// Gives its number of records.
+hsize_t require_same(hid_t file, const Domain &domain, const StoredItem &item) {
+  const auto differs = [&](const std::string &how) {
+    return FileFailure(fmt::format("its item '{}' {}", item.name, how));
+  };
+  const Handle dataset(H5Dopen2(file, item.name, H5P_DEFAULT));
+  const std::vector<hsize_t> shape = hdf5::shape_of(dataset);
+  const auto found = std::span(shape).subspan(1);
+  std::vector<hsize_t> wanted(item.rank);
+  std::transform(item.whole.dims, item.whole.dims + item.rank, wanted.begin(),
+                 std::mem_fn(&Interval::size));
+  if (!std::ranges::equal(found, wanted))
+    throw differs(
+        fmt::format("has shape ({}), not ({})", fmt::join(found, ", "), fmt::join(wanted, ", ")));
+  if (check(H5Tequal(Handle(H5Dget_type(dataset)), item.type())) == 0)
+    throw differs("has another type or precision");
+  const Handle creation(H5Dget_create_plist(dataset));
+  if (H5Pget_nfilters(creation) != (item.compressed ? 2 : 0))
+    throw differs(item.compressed ? "is not compressed" : "is compressed");
+  std::vector<hsize_t> chunk(shape.size());
+  if (H5Pget_chunk(creation, item.rank + 1, chunk.data()) < 0 || chunk != item.chunk())
+    throw differs("has been rewritten in other chunks");
+  require_same_scales(file, dataset, domain, item);
+  return shape[0];
 }
 
 } // namespace
 
+StoredItem::StoredItem(const Domain &domain, const OutputItem &item, Storage storage)
+    : name(item.name), array(item.array), rank(array->rank), stride(storage.stride),
+      single(storage.single && array->element >= Element::real),
+      // A compressed chunk cannot grow in place, so it holds one record: too few for a scalar.
+      compressed(storage.compress && rank > 0), whole(thinned(domain.whole(*array))) {}
+
+Box StoredItem::thinned(const Box &box) const {
+  const auto before = [&](Index end) { return end > 0 ? (end - 1) / stride + 1 : 0; };
+  Box kept{};
+  for (int dim = 0; dim < rank; ++dim)
+    kept[dim] = {before(box[dim].begin), before(box[dim].end)};
+  return kept;
+}
+
+View StoredItem::view_of(const Array &source) const {
+  View view(source);
+  for (int dim = 0; dim < rank; ++dim)
+    view.strides[dim] *= whole[dim].size() > 1 ? stride : 1;
+  return view;
+}
+
+bool StoredItem::is_small() const { return record_bytes() <= largest_small_record; }
+
+Index StoredItem::batch() const {
+  return std::clamp<Index>(batch_bytes / record_bytes(), 1, largest_batch);
+}
+
+Handle StoredItem::type() const { return hdf5::type_of(array->element, single); }
+
+/// A compressed chunk is made whole in the scratch.
+Index StoredItem::chunk_points() const {
+  return (compressed ? hdf5::piece_bytes : largest_chunk_bytes) / bytes_of(array->element);
+}
+
+std::vector<hsize_t> StoredItem::chunk() const {
+  std::vector<hsize_t> shape = {static_cast<hsize_t>(is_small() && !compressed ? batch() : 1)};
+  std::ranges::copy(hdf5::block_shape(rank, whole, chunk_points()), std::back_inserter(shape));
+  return shape;
+}
+
+std::vector<Box> StoredItem::chunk_boxes() const {
+  return hdf5::blocks_of(rank, whole, chunk_points());
+}
+
 void create_output_file(const std::string &path, const Domain &domain, const Provenance &provenance,
-                        std::span<const OutputItem> items, Index records_a_chunk) {
-  const Handle access = hdf5::file_access();
-  // The oldest format that allows an attribute, such as a long list, of more than 64 kB.
-  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110));
-  Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+                        std::span<const StoredItem> items) {
+  hdf5::WrittenFile file(path, OrderedFile::Use::create);
+  hdf5::Attributes(file).set(version_name, output_format_version);
   write_provenance(file, provenance);
-  write_structure(file, domain, items, records_a_chunk);
+  write_structure(file, domain, items);
   file.close();
+}
+
+std::vector<Index> recorded_steps(const std::string &path, const Domain &domain,
+                                  std::span<const StoredItem> items) {
+  const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, hdf5::file_access()));
+  if (const Index version = hdf5::Attributes(file).integer(version_name);
+      version != output_format_version)
+    throw FileFailure(version == 0 ? "it is not an output of fusionc"
+                                   : fmt::format("it has format version {}", version));
+  std::set<std::string> found = items_in(file);
+  hsize_t records = H5S_UNLIMITED;
+  for (const StoredItem &item : items) {
+    if (found.erase(item.name) == 0)
+      throw FileFailure(fmt::format("it has no item '{}'", item.name));
+    records = std::min(records, require_same(file, domain, item));
+  }
+  if (!found.empty())
+    throw FileFailure(fmt::format("its item '{}' is no longer in the spec", *found.begin()));
+  std::vector<Index> steps = values_of<Index>(file, items[1].name, H5T_NATIVE_INT64);
+  steps.resize(records);
+  return steps;
+}
+
+void set_records(hid_t dataset, Index records) {
+  std::vector<hsize_t> shape = hdf5::shape_of(dataset);
+  shape[0] = records;
+  check(H5Dset_extent(dataset, shape.data()));
 }
 
 } // namespace fusion

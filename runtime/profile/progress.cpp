@@ -17,14 +17,15 @@ double in_range(double fraction) { return fraction > 0 ? std::min(fraction, 1.0)
 
 } // namespace
 
-std::string describe_progress(double seconds, Index step, double time, double fraction) {
+std::string describe_progress(double seconds, Index step, double time, double fraction,
+                              Outset outset) {
   constexpr double longest_forecast = 1e9;
   fraction = in_range(fraction);
   std::string text =
       fmt::format("{:3}% step {}, t = {:.5g}, {:.3g} steps/s", static_cast<int>(100 * fraction),
-                  step, time, static_cast<double>(step) / seconds);
-  if (fraction * longest_forecast > seconds) {
-    const auto left = static_cast<Index>(seconds * (1 - fraction) / fraction);
+                  step, time, static_cast<double>(step - outset.step) / seconds);
+  if (const double done = fraction - in_range(outset.fraction); done * longest_forecast > seconds) {
+    const auto left = static_cast<Index>(seconds * (1 - fraction) / done);
     text += fmt::format(", {}:{:02}:{:02} left", left / 3600, left / 60 % 60, left % 60);
   }
   return text;
@@ -35,15 +36,21 @@ Progress::Progress(ProgressStyle style) : style(style) {
     this->style = isatty(STDERR_FILENO) ? ProgressStyle::bar : ProgressStyle::lines;
 }
 
-void Progress::begin(double now) {
+void Progress::begin(double now, bool resumes) {
+  if (!resumes)
+    outset = Outset();
   began = now;
   next = now + (style == ProgressStyle::bar ? bar_interval : shortest_line_interval);
 }
 
 void Progress::update(double now, Index step, double time, double fraction) {
+  if (!outset) {
+    outset = {step, fraction};
+    return begin(now, true);
+  }
   if (now < next || style == ProgressStyle::none)
     return;
-  std::string text = describe_progress(now - began, step, time, fraction);
+  std::string text = describe_progress(now - began, step, time, fraction, *outset);
   if (style == ProgressStyle::bar) {
     const std::string done(static_cast<std::size_t>(bar_width * in_range(fraction)), '#');
     // Wrapping is off while the bar is drawn, or a narrow terminal would scroll.

@@ -19,6 +19,10 @@ auto key_of(const LineShape &shape) {
   return std::tuple(shape.points, shape.element, shape.strands);
 }
 
+std::string name_of(const LineShape &shape) {
+  return fmt::format("{}-{}", shape.element == Element::real ? "real" : "complex", shape.points);
+}
+
 fftw_complex *as_complex(void *data) { return static_cast<fftw_complex *>(data); }
 double *as_real(void *data) { return static_cast<double *>(data); }
 
@@ -74,12 +78,15 @@ LinePlans::LinePlans(const LineShape &shape) {
   plan(shape, FFTW_ESTIMATE);
 }
 
-LinePlans::LinePlans(const LineShape &shape, Communicator &ranks) {
+LinePlans::LinePlans(const LineShape &shape, Communicator &ranks, std::string &wisdom) {
   fftw_forget_wisdom();
-  std::string wisdom;
   ranks.on_root([&] {
-    const WisdomFile file(
-        fmt::format("{}-{}", shape.element == Element::real ? "real" : "complex", shape.points));
+    if (!wisdom.empty() && fftw_import_wisdom_from_string(wisdom.c_str()) != 0) {
+      plan(shape, FFTW_MEASURE);
+      wisdom = current_wisdom();
+      return;
+    }
+    const WisdomFile file(name_of(shape));
     const std::string known = file.load();
     plan(shape, FFTW_MEASURE);
     wisdom = current_wisdom();
@@ -141,7 +148,7 @@ void Plans::measure(const LineShape &shape, Communicator &ranks) {
   // Timing the plans of longer lines takes seconds.
   constexpr Index longest_measured = 8192;
   if (!shape.is_one_step() && shape.points <= longest_measured)
-    measured.try_emplace(key_of(shape), shape, ranks);
+    measured.try_emplace(key_of(shape), shape, ranks, wisdom["fftw." + name_of(shape)]);
 }
 
 const LinePlans &Plans::get(const LineShape &shape) {

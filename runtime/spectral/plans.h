@@ -5,6 +5,7 @@
 #include "spectral/frame.h"
 
 #include <map>
+#include <string>
 
 struct fftw_plan_s;
 
@@ -44,8 +45,9 @@ class LinePlans {
 public:
   /// By FFTW's estimate, which is the same on every rank and in every run.
   explicit LinePlans(const LineShape &shape);
-  /// Collective. By timing on one rank, so that copies of data still keep the same bits.
-  LinePlans(const LineShape &shape, Communicator &ranks);
+  /// Collective. By timing on one rank, so that copies of data still keep the same bits. It sets
+  /// `wisdom`, from which the same plans can be made again; if that is given, it makes those.
+  LinePlans(const LineShape &shape, Communicator &ranks, std::string &wisdom);
 
   void forward(std::byte *lines, std::byte *spectrum) const;
   void inverse(std::byte *spectrum, std::byte *lines) const;
@@ -68,6 +70,9 @@ public:
   void measure(const LineShape &shape, Communicator &ranks);
   /// The measured plans if there are any, and else estimated ones.
   const LinePlans &get(const LineShape &shape);
+
+  /// For each measured shape. Checkpoints carry it, so that a restart rounds as its run did.
+  std::map<std::string, std::string> wisdom;
 
 private:
   std::map<std::tuple<Index, Element, Index>, LinePlans> measured, estimated;

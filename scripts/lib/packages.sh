@@ -11,7 +11,7 @@ debian_packages=(
   antlr4 libantlr4-runtime-dev libutf8proc-dev
   libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev libfftw3-mpi-dev
   libpetsc-real-dev libopenblas-openmp-dev
-  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev
+  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libxxhash-dev zlib1g-dev
   libgtest-dev clang-format-22 clang-tidy-22 shellcheck time
 )
 

@@ -1,6 +1,8 @@
 // Whole runs of a small program, written as the compiler would write it.
 #include "support.h"
 
+#include "core/durations.h"
+
 #include <csignal>
 #include <hdf5_hl.h>
 #include <sys/resource.h>
@@ -163,6 +165,19 @@ TEST(Progress, ShowsSomethingOnlyNowAndThen) {
   EXPECT_EQ(count(ProgressStyle::lines, '\n'), 2);
   EXPECT_EQ(count(ProgressStyle::bar, '\r'), 59);
   EXPECT_EQ(count(ProgressStyle::none, '%'), 0);
+}
+
+TEST(Durations, AreReadAsPeopleAndSchedulersWriteThem) {
+  const std::pair<Text, double> cases[] = {
+      {"45s", 45},        {"30m", 1800},        {" 30 min ", 1800},     {"1.5H", 5400},
+      {"1h30m", 5400},    {"23:50:00", 85800},  {"2-12:00:00", 216000}, {"1-2", 93600},
+      {"1-02:30", 95400}, {"100:00:00", 360000}};
+  for (const auto &[text, seconds] : cases)
+    EXPECT_EQ(parse_duration(text, "--walltime"), seconds) << text;
+  for (const Text text : {"", "m", "-5m", "0s", "5 parsecs", "1:2:3:4", "1h30", "nanh", "1::2"})
+    EXPECT_HAS(error_of([&] { parse_duration(text, "--walltime"); }), "--walltime: '");
+  EXPECT_EQ(parse_steps("1e3", ""), 1000);
+  EXPECT_EQ(parse_steps("30m", ""), std::nullopt);
 }
 
 } // namespace

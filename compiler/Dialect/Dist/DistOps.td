@@ -353,6 +353,12 @@ def Dist_ReadFileOp : Dist_Op<"read_file"> {
   let assemblyFormat = "$buffer `=` $path `,` $dataset attr-dict `:` qualified(type($buffer))";
 }
 
+def Dist_RestoreOp : Dist_Op<"restore"> {
+  let summary = "Fills a buffer with what the checkpoint holds under a name, if it holds that";
+  let arguments = (ins Dist_Target:$buffer, StrAttr:$name);
+  let assemblyFormat = "$buffer `=` $name attr-dict `:` qualified(type($buffer))";
+}
+
 def Dist_OpenTableOp : Dist_Op<"open_table"> {
   let summary = "Reads an HDF5 dataset and its named scales, for `dist.interpolate`";
   let arguments = (ins Field_TextType:$path, Field_TextType:$dataset, StrArrayAttr:$scales);

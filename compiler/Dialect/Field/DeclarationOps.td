@@ -39,12 +39,19 @@ def Field_DecomposeOp : Field_Op<"decompose", [HasParent<"mlir::ModuleOp">]> {
 def Field_OutputOp : Field_Op<"output", [Symbol, HasParent<"mlir::ModuleOp">]> {
   let summary = "A file of records";
   let description = [{
-    `file` has no ending. Each item has a name, and a list of axes in the file's order.
+    `file` has no ending. Each item has a name, and a list of axes in the file's order. The output
+    `@fusion.checkpoint` has no file of its own: each of its records is a checkpoint.
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, StrAttr:$file, StrArrayAttr:$names,
                        TypedArrayAttrBase<StrArrayAttr, "lists of axes">:$orders);
   let assemblyFormat = "$sym_name $file $names $orders attr-dict";
   let hasVerifier = 1;
+}
+
+def Field_OutputStorageOp : Field_Op<"output_storage", [HasParent<"DeclarationsOp">]> {
+  let summary = "Thins, compresses or rounds to single precision what an output's file stores";
+  let arguments = (ins StrAttr:$file, I64:$stride, I1:$compress, UnitAttr:$single);
+  let assemblyFormat = "$file $stride `,` $compress (`single` $single^)? attr-dict";
 }
 
 def Field_DeclarationsOp : Field_Op<"declarations", [SingleBlock, NoTerminator]> {

@@ -82,8 +82,8 @@ LogicalResult ArrayType::verify(function_ref<InFlightDiagnostic()> emitError, Ty
 }
 
 SmallVector<StringAttr, 1> statesStoredBy(Operation *op) {
-  if (auto store = dyn_cast<StoreOp>(op))
-    return {store.getStateAttr().getAttr()};
+  if (isa<StoreOp, RestoreOp>(op))
+    return {op->getAttrOfType<FlatSymbolRefAttr>("state").getAttr()};
   SmallVector<StringAttr, 1> states;
   if (auto invert = dyn_cast<InvertOp>(op))
     for (auto unknown : invert.getUnknowns().getAsRange<FlatSymbolRefAttr>())

@@ -23,10 +23,12 @@
 
 namespace fusion::field {
 
-/// The names of the function that holds the program, and of the clock's states.
+/// The names of the function that holds the program, of the clock's states, and of the output whose
+/// records are checkpoints.
 constexpr StringLiteral entryName = "fusion.simulate";
 constexpr StringLiteral timeName = "fusion.t";
 constexpr StringLiteral stepName = "fusion.step";
+constexpr StringLiteral checkpointName = "fusion.checkpoint";
 
 /// The syntax of a list of axes: `, x, y half, z either`.
 ParseResult parseDims(AsmParser &parser, Dims &dims);

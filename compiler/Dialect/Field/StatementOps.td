@@ -62,6 +62,26 @@ def Field_RecordOp : Field_Op<"record", [DeclareOpInterfaceMethods<SymbolUserOpI
   let assemblyFormat = "$output $step `,` $time (`(` $items^ `:` type($items) `)`)? attr-dict";
 }
 
+def Field_RestartsOp : Field_Op<"restarts"> {
+  let summary = "Whether the run goes on from a checkpoint";
+  let results = (outs I1:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+def Field_RestoreOp : Field_Op<"restore", [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Sets a state from the checkpoint; a part of the clock that it lacks stays as it is";
+  let arguments = (ins FlatSymbolRefAttr:$state);
+  let assemblyFormat = "$state attr-dict";
+}
+
+def Field_PollOp : Field_Op<"poll"> {
+  let summary = "Lets the runtime look up between steps, and gives whether it wants a checkpoint";
+  let description = [{ `last` says that the run ends here. The step's records have been made. }];
+  let arguments = (ins I64:$step, I1:$last);
+  let results = (outs I1:$due);
+  let assemblyFormat = "operands attr-dict";
+}
+
 def Field_PrintOp : Field_Op<"print"> {
   let summary = "Prints scalars and text on one line";
   let arguments = (ins Variadic<AnyTypeOf<[Field_Scalar, Field_TextType]>>:$items);

@@ -104,6 +104,10 @@ LogicalResult StoreOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return verifyAssignment(*this, symbols);
 }
 
+LogicalResult RestoreOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return success(stateOf(*this, symbols) != nullptr);
+}
+
 LogicalResult RateOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return verifyAssignment(*this, symbols);
 }

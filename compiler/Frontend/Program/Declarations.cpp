@@ -33,10 +33,20 @@ public:
     session.fieldsAreComplete = true;
     for (const Field &field : fields)
       program.declareState(*field.state);
-    for (const auto &[key, finish] : secondPass) {
-      session.startItem();
-      attempt(finish);
-    }
+    finish(Phase::Definitions);
+    Restart restart(program, firstRun.value_or(whole));
+    restart.afresh([&] {
+      finish(Phase::FirstValues);
+      finish(Phase::Start);
+    });
+    finish(Phase::Outputs);
+    for (Field &field : fields)
+      attempt([&] { restart.keep(*field.state, reader.valueOf(field, {field.state->place, ""})); });
+    if (timeLoop)
+      timeLoop(restart);
+    else
+      restart.emitCheckpoint(reader.at(whole).constant(true));
+    finish(Phase::Last);
     for (const Output &output : outputs)
       if (!firstRun || output.isFinal())
         output.emitRecord(program);
@@ -48,10 +58,17 @@ public:
 
 private:
   /// The parts of the second pass, in the order in which they run.
-  enum class Phase : std::uint8_t { Definitions, FirstValues, Start, Outputs, Run, Last };
+  enum class Phase : std::uint8_t { Definitions, FirstValues, Start, Outputs, Last };
 
-  void later(Phase phase, std::function<void(const Reader &)> finish) {
-    secondPass.emplace(phase, [finish = std::move(finish), then = reader] { finish(then); });
+  void later(Phase phase, std::function<void(const Reader &)> action) {
+    secondPass.emplace(phase, [action = std::move(action), then = reader] { action(then); });
+  }
+
+  void finish(Phase phase) {
+    for (const auto &[key, action] : llvm::make_range(secondPass.equal_range(phase))) {
+      session.startItem();
+      attempt(action);
+    }
   }
 
   /// Notes where each name is declared, and reports a define that names no param.
@@ -232,9 +249,10 @@ private:
       reporter.fail(place, tag::duplicate, "a spec has at most one 'run'",
                     {{*firstRun, "the first is here"}});
     firstRun = place;
-    later(Phase::Run, [this, place, &run](const Reader &then) {
-      emitTimeLoop(program, then, place, run, outputs);
-    });
+    timeLoop = [this, place, &run, then = reader](Restart &restart) {
+      session.startItem();
+      attempt([&] { emitTimeLoop(program, then, place, run, outputs, restart); });
+    };
   }
 
   void declare(Place /*place*/, const ast::Output &tree) {
@@ -252,6 +270,7 @@ private:
   std::deque<Field> fields;
   std::vector<Output> outputs;
   std::optional<Place> firstRun;
+  std::function<void(Restart &)> timeLoop;
   std::map<std::pair<std::string, std::string>, Place> claimed;
   std::multimap<Phase, std::function<void()>> secondPass;
 };

@@ -26,16 +26,40 @@ static void checkNames(Reporter &reporter, const ast::Output &tree, ArrayRef<Ter
                       {"give this item another, as in " + quote(known->first + "2 = ...")});
 }
 
+/// Tells the runtime how the file stores its items, if the spec says anything of that.
+static void emitStorage(Program &program, const Reader &reader, const ast::Output &tree) {
+  const Expr *precision = tree.options.find("precision"), *stride = tree.options.find("stride"),
+             *compress = tree.options.find("compress");
+  if (!precision && !stride && !compress)
+    return;
+  Reporter &reporter = program.session.reporter;
+  Operations make = reader.at(tree.name.place);
+  if (precision && precision->kind != Expr::Kind::Name)
+    reporter.fail(precision->place, tag::arguments, "'precision' is 'single' or 'double'");
+  bool isSingle =
+      precision && choose(reporter, precision->name(), "precision", {"single", "double"}) == 0;
+  Term spacing = stride ? reader.fixed(*stride, Sort::Int) : make.integer(1);
+  if (stride)
+    reader.at(stride->place).requireAtLeast(spacing, 1, "'stride' must be at least 1");
+  Term packs = compress ? reader.fixed(*compress, Sort::Bool) : make.constant(false);
+  Emitter emitter(program.session.graph, program.declarations);
+  Value every = emitter(spacing), compresses = emitter(packs);
+  field::OutputStorageOp::create(program.declarations, program.at(tree.name.place), tree.name.text,
+                                 every, compresses, isSingle);
+}
+
 Output::Output(Program &program, const Reader &reader, const ast::Output &tree)
     : place(tree.name.place), symbol("output." + tree.name.text) {
   attempt([&] {
-    reader.expectArguments(tree.options, 0, 0, {"every", "when"});
+    reader.expectArguments(tree.options, 0, 0,
+                           {"every", "when", "precision", "stride", "compress"});
     if (const Expr *given = tree.options.find("every")) {
       every = reader.fixed(*given, Sort::Int);
       reader.at(given->place).requireAtLeast(every, 1, "'every' must be at least 1");
     }
     if (const Expr *given = tree.options.find("when"))
       when = reader.scalar(*given, Sort::Bool);
+    emitStorage(program, reader, tree);
   });
 
   OpBuilder &builder = program.symbols;

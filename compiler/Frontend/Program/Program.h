@@ -15,6 +15,7 @@ public:
 
   /// Declares a state's symbol, which has the rules that the state has now.
   void declareState(const State &state);
+  const State *declareClock(StringRef name, Sort sort, Place place);
 
   /// Emits one term at the builder's position, with loads of its own.
   Value emit(Term term, OpBuilder &builder) { return Emitter(session.graph, builder)(term); }
@@ -35,9 +36,6 @@ public:
   OpBuilder declarations; ///< In `field.declarations`.
   OpBuilder body;         ///< Where the next statement goes.
   const State *time = nullptr, *step = nullptr, *stop = nullptr;
-
-private:
-  const State *declareClock(StringRef name, Sort sort, Place place);
 };
 
 } // namespace fusion::frontend

@@ -1,5 +1,5 @@
 // Records are made at the top of the loop, once it is known whether another step follows. One
-// `field.record` then serves for step 0, the steps between, and the end.
+// `field.record` then serves for step 0, the steps between, and the end. Checkpoints follow them.
 #include "Frontend/Program/TimeLoop.h"
 
 #include "Frontend/Program/Statements.h"
@@ -26,9 +26,17 @@ Schedule readSchedule(const Reader &reader, const ast::Expr &options) {
 
 class TimeLoop {
 public:
-  TimeLoop(Program &program, Place place, Schedule schedule)
+  TimeLoop(Program &program, Place place, Schedule schedule, Restart &restart)
       : program(program), place(place), make(program.session.graph, place), schedule(schedule),
-        limit(freeze(schedule.limit)) {}
+        restart(restart),
+        limit(freeze(schedule.limit->isFixed()
+                         ? schedule.limit
+                         : restart.keepFirstValue("fusion.limit", schedule.limit))) {
+    if (schedule.dt->isFixed())
+      origin = {restart.keepClock("fusion.dt", Sort::Real),
+                restart.keepClock("fusion.t0", Sort::Real),
+                restart.keepClock("fusion.step0", Sort::Real)};
+  }
 
   /// Emits all that comes before the body, and gives this step's `dt`.
   Term begin(ArrayRef<Output> outputs) {
@@ -50,6 +58,7 @@ public:
       field::CheckOp::create(program.body, program.at(place), program.emit(isSound),
                              "'until' needs a positive dt");
     }
+    restart.emitCheckpoint(make.map(logical_not, more));
     field::BreakUnlessOp::create(program.body, program.at(place), program.emit(more));
     return schedule.isTimed ? dt : freeze(schedule.dt);
   }
@@ -59,9 +68,7 @@ public:
     using enum MapKind;
     program.session.startItem();
     Term step = make.map(add, {make.load(program.step), make.integer(1)});
-    // A product gathers no rounding errors, as a running sum does.
-    Term time = schedule.dt->isFixed() ? make.map(mul, {step, dt})
-                                       : make.map(add, {make.load(program.time), dt});
+    Term time = origin ? timeAt(step, dt) : make.map(add, {make.load(program.time), dt});
     Emitter emitter(program.session.graph, program.body);
     Value newStep = emitter(step), newTime = emitter(time);
     Value fraction = emitter(make.map(div, {schedule.isTimed ? time : step, limit}));
@@ -71,23 +78,45 @@ public:
   }
 
 private:
+  /// Where steps of a fixed size began: at 0, until a restart changes that size.
+  struct Origin {
+    const State *dt, *time, *step;
+  };
+
+  /// A product gathers no rounding errors, as a running sum does.
+  Term timeAt(Term step, Term dt) {
+    using enum MapKind;
+    Term isSame = freeze(make.map(eq, {make.load(origin->dt), dt}));
+    auto renew = [&](const State *state, Term present) {
+      Term value = freeze(make.select(isSame, make.load(state), present));
+      program.store(state, program.emit(value), place);
+      return value;
+    };
+    Term time0 = renew(origin->time, make.load(program.time));
+    Term step0 = renew(origin->step, make.load(program.step));
+    program.store(origin->dt, program.emit(dt), place);
+    return make.map(add, {time0, make.map(mul, {make.map(sub, {step, step0}), dt})});
+  }
+
   Term freeze(Term term) { return make.frozen(term, program.emit(term)); }
 
   Program &program;
   Place place;
   Operations make;
   Schedule schedule;
+  Restart &restart;
   Term limit;
+  std::optional<Origin> origin;
 };
 
 } // namespace
 
 void emitTimeLoop(Program &program, const Reader &reader, Place place, const ast::Run &run,
-                  ArrayRef<Output> outputs) {
+                  ArrayRef<Output> outputs, Restart &restart) {
   // Where the options are refused, stand-ins let the body be checked.
   Schedule schedule{reader.at(place).constant(1.0), reader.at(place).integer(1), false};
   attempt([&] { schedule = readSchedule(reader, run.options); });
-  TimeLoop loop(program, place, schedule);
+  TimeLoop loop(program, place, schedule, restart);
   auto op = field::LoopOp::create(program.body, program.at(place), /*time=*/true);
   program.inside(op.getRegion(), [&] {
     Term dt = loop.begin(outputs);

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "Frontend/Program/Outputs.h"
+#include "Frontend/Program/Restart.h"
 
 namespace fusion::frontend {
 
 /// Emits the time loop, with the records of each output that is not final.
 void emitTimeLoop(Program &program, const Reader &reader, Place place, const ast::Run &run,
-                  ArrayRef<Output> outputs);
+                  ArrayRef<Output> outputs, Restart &restart);
 
 } // namespace fusion::frontend

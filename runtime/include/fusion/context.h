@@ -32,6 +32,13 @@ struct OutputItem {
   const Array *array;
 };
 
+/// How an output's file stores its items.
+struct Storage {
+  bool single = false; ///< In single precision.
+  Index stride = 1;    ///< Only every so many points along each axis, from the first.
+  bool compress = false;
+};
+
 /// The state of one run on one rank. Calls are collective unless they only return a fact, and a
 /// failure is thrown as `fusion::Error` on every rank at once.
 ///
@@ -73,6 +80,11 @@ public:
   Array &declare_array(Text name, Element element, int layout, Items<Dim> dims, Lifetime lifetime);
   /// Outputs are numbered from 0 as they are declared.
   void declare_output(Text name, Items<OutputItem> items, Site site);
+  /// For an output that is yet to be declared.
+  void set_storage(Text output, Storage storage);
+  /// Names what checkpoints hold: fields, and parts of the clock, whose names have a dot. `steps`
+  /// says whether the program has a time loop. With `--restart`, it finds the checkpoint.
+  void declare_state(Items<OutputItem> items, bool steps, Site site);
   /// Gives memory to the arrays declared since the last call. The first call after the layouts
   /// are declared also splits them. It may also be called before, for replicated arrays.
   void allocate();
@@ -105,6 +117,16 @@ public:
   void open_outputs();
   /// Appends the owned points of `arrays`, which are like those declared, as one record.
   void record(int output, Index step, double time, Items<const Array *> arrays);
+
+  /// Whether the run goes on from a checkpoint.
+  bool restarts() const;
+  /// Fills the owned points from that checkpoint, if it holds something of this name.
+  void restore(Array &array, Text name);
+  /// To be called before each step and after the last, once the step's records have been made. Most
+  /// calls cost nothing. If it gives true, `checkpoint` must follow.
+  bool poll(Index step, bool last);
+  /// Saves `arrays`, which are like those declared. It throws if the run must stop here.
+  void checkpoint(Index step, double time, Items<const Array *> arrays);
 
   void print(bool value);
   void print(Index value);

@@ -34,7 +34,7 @@ Dims workDims(Operation *op) {
     return {Dim{cast<StringAttr>(combine.getAxes()[0])}};
   if (isa<SliceOp, GatherOp>(op))
     return Dims(storedDims(op->getOperand(1)));
-  if (isa<ClearOp, ScanOp, TabulateOp, ReadFileOp>(op))
+  if (isa<ClearOp, ScanOp, TabulateOp, ReadFileOp, RestoreOp>(op))
     return Dims(storedDims(op->getOperand(0)));
   Dims largest;
   if (isa<InterpOp, SetOperatorOp, InvertOp>(op))

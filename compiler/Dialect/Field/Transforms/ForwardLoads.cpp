@@ -31,7 +31,7 @@ public:
         fixedValues.map(param.getResult(), param.getFallback());
       else if (auto declarations = dyn_cast<DeclarationsOp>(op))
         visitDeclarations(declarations, contents);
-      else if (op.getNumRegions() > 0 || isa<InvertOp>(op))
+      else if (op.getNumRegions() > 0 || isa<InvertOp, RestoreOp>(op))
         visitOther(&op, contents);
     }
   }

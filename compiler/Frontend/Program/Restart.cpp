@@ -1,0 +1,68 @@
+// A checkpoint is a record of a special output, so that every pass which keeps outputs right keeps
+// checkpoints right. Fields are saved as a formula would read them, with their walls.
+#include "Frontend/Program/Restart.h"
+
+namespace fusion::frontend {
+
+Restart::Restart(Program &program, Place place) : program(program), place(place) {
+  Value restarts =
+      field::RestartsOp::create(program.body, program.at(place), program.body.getI1Type());
+  choice = scf::IfOp::create(program.body, program.at(place), restarts, /*withElseRegion=*/true);
+  restore(*program.time, choice);
+  restore(*program.step, choice);
+  keep(*program.stop, Operations(program.session.graph, place).load(program.stop));
+}
+
+void Restart::afresh(function_ref<void()> fill) {
+  OpBuilder::InsertionGuard guard(program.body);
+  program.body.setInsertionPoint(choice.elseYield());
+  fill();
+}
+
+void Restart::restore(const State &state, scf::IfOp branch) {
+  OpBuilder builder(branch.thenYield());
+  field::RestoreOp::create(builder, program.at(place), state.name.getValue());
+}
+
+void Restart::keep(const State &state, Term value) {
+  restore(state, choice);
+  kept.emplace_back(&state, value);
+}
+
+const State *Restart::keepClock(StringRef name, Sort sort) {
+  const State *state = program.declareClock(name, sort, place);
+  keep(*state, Operations(program.session.graph, place).load(state));
+  return state;
+}
+
+Term Restart::keepFirstValue(StringRef name, Term term) {
+  const State *state = program.declareClock(name, term->sort, place);
+  program.store(state, program.emit(term), place);
+  restore(*state, scf::IfOp::create(program.body, program.at(place), choice.getCondition(), false));
+  return kept.emplace_back(state, Operations(program.session.graph, place).load(state)).second;
+}
+
+void Restart::emitCheckpoint(Term isLast) {
+  OpBuilder &symbols = program.symbols;
+  Location loc = program.at(place);
+  SmallVector<Attribute> names, orders;
+  for (auto [state, value] : kept) {
+    names.push_back(state->name);
+    orders.push_back(symbols.getArrayAttr(
+        llvm::map_to_vector(state->dims, [](Dim dim) -> Attribute { return dim.axis; })));
+  }
+  field::OutputOp::create(symbols, loc, field::checkpointName, "", symbols.getArrayAttr(names),
+                          symbols.getArrayAttr(orders));
+
+  Value step = program.load(program.step, place);
+  Value due =
+      field::PollOp::create(program.body, loc, symbols.getI1Type(), step, program.emit(isLast));
+  program.inside(scf::IfOp::create(program.body, loc, due, false).getThenRegion(), [&] {
+    Emitter emitter(program.session.graph, program.body);
+    auto values = llvm::map_to_vector(kept, [&](auto entry) { return emitter(entry.second); });
+    field::RecordOp::create(program.body, loc, field::checkpointName, step,
+                            program.load(program.time, place), values);
+  });
+}
+
+} // namespace fusion::frontend
