@@ -43,7 +43,8 @@ class Runner:
         spec.write_text(text)
         call("fusionc", "run", spec, "--help")  # The compiler's memory must not count.
         call(
-            *("/usr/bin/time", "-f", "%M", "-o", peak, "fusionc", "run", spec, *words),
+            *("/usr/bin/time", "-f", "%M", "-o", peak, "fusionc", "run", spec),
+            *words,
             *("-n", str(self.args.ranks), "-j", str(self.args.threads)),
             *("--out", self.scratch / "out", "--report", report),
         )
