@@ -1,18 +1,24 @@
-// Finds a NaN or an infinity in a field.
+// Finds a NaN or an infinity in a field, and says where it is.
 #pragma once
 
 #include "comm/domain.h"
-#include "core/error.h"
-#include "core/strided.h"
+
+#include <array>
+#include <optional>
 
 namespace fusion {
 
-/// Whether this rank's points are all finite. In the same pass it copies them to `target`, if
-/// given.
-bool is_finite(const Array &array, const View *target = nullptr);
+struct BlowUp {
+  /// The first among the points of a box of a field, which are packed in `data`.
+  static std::optional<BlowUp> find(std::size_t field, const Array &like, const Box &box,
+                                    std::span<const std::byte> data);
 
-/// Collective. The error for the first point, of all ranks', that is not finite.
-Error blow_up(const Domain &domain, const Array &array, Text name, Index step, double time,
-              Site site);
+  /// The value and its place.
+  std::string describe(const Domain &domain, const Array &like) const;
+
+  std::size_t field;
+  std::array<Index, max_rank> point;
+  Complex value;
+};
 
 } // namespace fusion

@@ -1,13 +1,11 @@
 #include "checkpoint/checkpoints.h"
 
-#include "checkpoint/blow_up.h"
 #include "checkpoint/comparison.h"
 #include "checkpoint/folder.h"
 #include "core/run.h"
 #include "core/text.h"
 #include "io/relay.h"
 
-#include <cmath>
 #include <cstring>
 #include <fmt/format.h>
 
@@ -156,32 +154,24 @@ Manifest Checkpoints::describe(Index step, double time, const std::vector<const 
   return manifest;
 }
 
-/// Gives where each array's points are to be written from, once they have all been found finite.
-std::vector<View> Checkpoints::snapshot(const std::vector<const Array *> &arrays, bool stages,
-                                        Index step, double time) {
+/// Gives where each array's points are to be written from.
+std::vector<View> Checkpoints::snapshot(const std::vector<const Array *> &arrays, bool stages) {
   std::vector<View> views;
-  const Index count = std::ssize(arrays);
-  Index first_bad = count, offset = 0;
-  for (Index field = 0; field < count; ++field) {
-    const Array &array = *arrays[field];
-    const Index bytes = stages ? share_bytes(run.domain, array) : 0;
-    views.push_back(bytes > 0 ? View(stage->data() + offset, array.element, array.rank, array.owned)
-                              : View(array));
-    offset += bytes;
-    if (!is_clock(items[field].name) && relay::writes(run.domain, array) &&
-        !is_finite(array, bytes > 0 ? &views.back() : nullptr))
-      first_bad = std::min(first_bad, field);
+  Index offset = 0;
+  for (const Array *array : arrays) {
+    View &view = views.emplace_back(*array);
+    if (const Index bytes = share_bytes(run.domain, *array); stages && bytes > 0) {
+      view = View(stage->data() + offset, array->element, array->rank, array->owned);
+      copy(array->element, array->rank, array->owned, view, View(*array));
+      offset += bytes;
+    }
   }
-  if (first_bad = -run.ranks().most(-first_bad); first_bad < count)
-    throw blow_up(run.domain, *arrays[first_bad], items[first_bad].name, step, time, site);
-  if (!std::isfinite(time))
-    throw Error(fmt::format("the run has blown up: 't' is {} at step {}", show(time), step), site);
   return views;
 }
 
 void Checkpoints::begin(Index step, double time, const std::vector<const Array *> &arrays,
                         bool stages) {
-  std::vector<View> views = snapshot(arrays, stages, step, time);
+  std::vector<View> views = snapshot(arrays, stages);
   Manifest manifest = describe(step, time, arrays);
   has_begun = true;
   draft.emplace(run.domain, own_node(), run.results.checkpoint_folder(), std::move(manifest), time,
@@ -200,7 +190,7 @@ void Checkpoints::advance() {
   try {
     run.ranks().together([&] { task.get(); });
     if (!is_written)
-      draft->close(provenance());
+      draft->close(provenance(), site);
   } catch (const Error &) {
     draft.reset();
     throw;

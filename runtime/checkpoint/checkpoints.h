@@ -40,8 +40,7 @@ private:
   void prepare();
   Node &own_node();
   Manifest describe(Index step, double time, const std::vector<const Array *> &arrays);
-  std::vector<View> snapshot(const std::vector<const Array *> &arrays, bool stages, Index step,
-                             double time);
+  std::vector<View> snapshot(const std::vector<const Array *> &arrays, bool stages);
   void begin(Index step, double time, const std::vector<const Array *> &arrays, bool stages);
   void advance();
   void finish();

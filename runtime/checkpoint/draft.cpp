@@ -1,44 +1,21 @@
 #include "checkpoint/draft.h"
 
 #include "checkpoint/folder.h"
+#include "core/text.h"
 #include "io/checksum.h"
 #include "io/relay.h"
 
-#include <fcntl.h>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace fusion {
 namespace {
-
-/// The disk is set to work after so many bytes, and not left idle until the last.
-constexpr Index burst_bytes = 8 << 20;
 
 /// The sum of the values of the ranks before this one.
 int sum_before(const Communicator &ranks, int value) {
   int sum = 0;
   MPI_Scan(&value, &sum, 1, MPI_INT, MPI_SUM, ranks.handle());
   return sum - value;
-}
-
-Manifest::Span write_piece(const File &file, const Manifest::Piece &piece, const Array &array,
-                           const View &source) {
-  const Index bytes = bytes_of(array.element);
-  Checksum checksum;
-  std::vector<std::byte> buffer;
-  Index offset = piece.offset, started = offset;
-  for (const Box &block : hdf5::blocks_of(array.rank, piece.box, hdf5::piece_bytes / bytes)) {
-    buffer.resize(volume(array.rank, block) * bytes);
-    copy(array.element, array.rank, block, View(buffer.data(), array.element, array.rank, block),
-         source);
-    checksum.add(buffer);
-    file.write(offset, buffer);
-    offset += std::ssize(buffer);
-    if (offset - started >= burst_bytes) {
-      file.start_sync(started, offset - started);
-      started = offset;
-    }
-  }
-  return {piece.node, piece.offset, offset - piece.offset, checksum.value()};
 }
 
 } // namespace
@@ -80,19 +57,59 @@ std::string Draft::failing() const {
   return fmt::format("cannot write the checkpoint '{}'", checkpoint_path(folder, step()).string());
 }
 
+void Draft::write_piece(Spool &spool, const FieldPiece &own, const View &source) {
+  const Array &array = *arrays[own.field];
+  const Manifest::Piece &piece = own.piece;
+  const Index bytes = bytes_of(array.element), total = volume(array.rank, piece.box) * bytes;
+  Checksum checksum;
+  spool.begin(piece.offset, total);
+  for (const Box &block : hdf5::blocks_of(array.rank, piece.box, hdf5::piece_bytes / bytes)) {
+    const std::span<std::byte> room = spool.next(volume(array.rank, block) * bytes);
+    copy(array.element, array.rank, block, View(room.data(), array.element, array.rank, block),
+         source);
+    if (const std::optional<BlowUp> found = BlowUp::find(own.field, array, block, room))
+      return blow_ups.push_back(*found);
+    checksum.add(room);
+  }
+  spans.push_back({piece.node, piece.offset, total, checksum.value()});
+}
+
 void Draft::write(const std::vector<View> &sources) {
   if (pieces.empty() && !node.ranks.is_root())
     return;
   explained(failing(), [&] {
-    File file(path / node_file_name(node.number), O_WRONLY);
-    for (const auto &[field, piece] : pieces)
-      spans.push_back(write_piece(file, piece, *arrays[field], sources[field]));
-    file.sync();
-    file.close();
+    Spool spool(path / node_file_name(node.number));
+    for (const FieldPiece &piece : pieces)
+      if (blow_ups.empty())
+        write_piece(spool, piece, sources[piece.field]);
+    spool.close();
   });
 }
 
-void Draft::close(const Provenance &provenance) {
+void Draft::require_finite(Site site) {
+  blow_ups = relay::gather(domain.communicator(), blow_ups);
+  domain.communicator().on_root([&] {
+    for (std::size_t number = 0; number < arrays.size(); ++number)
+      if (const Manifest::Field &field = manifest.fields[number]; !is_clock(field.name))
+        if (const auto found =
+                BlowUp::find(number, *arrays[number], {}, std::as_bytes(std::span(field.words))))
+          blow_ups.push_back(*found);
+    if (blow_ups.empty() && std::isfinite(time))
+      return;
+    std::string what = "'t' is " + show(time);
+    if (!blow_ups.empty()) {
+      const BlowUp first = std::ranges::min(
+          blow_ups, {}, [](const BlowUp &one) { return std::pair(one.field, one.point); });
+      what = fmt::format("field '{}' is {}", manifest.fields[first.field].name,
+                         first.describe(domain, *arrays[first.field]));
+    }
+    throw Error(fmt::format("the run has blown up: {} at step {} (t = {:.6g})", what, step(), time),
+                site);
+  });
+}
+
+void Draft::close(const Provenance &provenance, Site site) {
+  require_finite(site);
   Communicator &ranks = domain.communicator();
   manifest.spans = relay::gather(ranks, spans);
   for (const auto &[field, piece] : relay::gather(ranks, pieces))

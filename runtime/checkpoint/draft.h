@@ -1,7 +1,9 @@
 // A checkpoint on its way to disk.
 #pragma once
 
+#include "checkpoint/blow_up.h"
 #include "checkpoint/format.h"
+#include "checkpoint/spool.h"
 #include "core/strided.h"
 
 namespace fusion {
@@ -25,8 +27,8 @@ public:
 
   /// Writes and syncs this rank's pieces, from a view of each array.
   void write(const std::vector<View> &sources);
-  /// Makes the index.
-  void close(const Provenance &provenance);
+  /// Makes the index, or throws an error at `site` if a field has been found to have blown up.
+  void close(const Provenance &provenance, Site site);
   /// For rank 0. From here on it counts as a checkpoint.
   void commit() const;
 
@@ -34,6 +36,8 @@ public:
 
 private:
   std::string failing() const;
+  void write_piece(Spool &spool, const FieldPiece &own, const View &source);
+  void require_finite(Site site);
 
   Domain &domain;
   Node &node;
@@ -43,6 +47,7 @@ private:
   std::vector<const Array *> arrays;
   std::vector<FieldPiece> pieces;
   std::vector<Manifest::Span> spans;
+  std::vector<BlowUp> blow_ups;
 };
 
 } // namespace fusion

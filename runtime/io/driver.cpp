@@ -63,7 +63,9 @@ WrittenFile::WrittenFile(const std::string &path, OrderedFile::Use use) : bytes(
   check(H5Pset_driver(access, driver(), static_cast<const void *>(&pointer)));
   // Each point is written once, so a cache of chunks would only take memory.
   check(H5Pset_cache(access, 0, 0, 0, 1));
+
   if (use == OrderedFile::Use::create) {
+    check(H5Pset_alignment(access, piece_bytes, alignment));
     // This gives the root a header that allows attributes of more than 64 kB, such as long lists,
     // and yet keeps the oldest superblock.
     const Handle creation(H5Pcreate(H5P_FILE_CREATE));

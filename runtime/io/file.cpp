@@ -60,10 +60,6 @@ void File::write(Index offset, std::span<const std::byte> bytes) const {
 
 void File::resize(Index bytes) const { check(ftruncate(number, bytes)); }
 
-void File::start_sync(Index offset, Index bytes) const {
-  sync_file_range(number, offset, bytes, SYNC_FILE_RANGE_WRITE);
-}
-
 void File::sync() const {
   // Some file systems have nothing to do for a folder, and say so.
   if (fsync(number) < 0 && errno != EINVAL)

@@ -46,8 +46,6 @@ public:
   std::string read_all() const;
   void write(Index offset, std::span<const std::byte> bytes) const;
   void resize(Index bytes) const;
-  /// Sends a range on its way to the disk, so that `sync` has little left to wait for.
-  void start_sync(Index offset, Index bytes) const;
   void sync() const;
   /// Unlike the destructor it reports a failure, which some file systems put off until then.
   void close();

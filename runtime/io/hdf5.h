@@ -68,6 +68,8 @@ struct Selection {
 
 /// How much of an array goes to or from a file at a time, through the scratch.
 constexpr Index piece_bytes = 1 << 20;
+/// In a file that is made in one go, whatever is as large as a piece begins at a multiple of this.
+constexpr Index alignment = 4096;
 
 /// The shape of the equal blocks, of at most `most_points`, that cover a box in memory order.
 std::vector<Index> block_shape(int rank, const Box &box, Index most_points);
