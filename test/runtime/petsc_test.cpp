@@ -262,6 +262,18 @@ TEST(Petsc, ValuesSymmetryAndMasksMayChange) {
   }
 }
 
+TEST(Petsc, AMatrixMayBeFactoredByOneRankAndThenByAll) {
+  Plane test(104, 102);
+  test.mask(test.u, [](const Point &) { return 1; });
+  test.finish_laplacian();
+  for (const Index rows : {7, 104, 30}) {
+    test.fill(*test.inputs[test.system.unknowns[0].mask],
+              [=](const Point &p) { return p[0] < rows; });
+    test.fill(*test.right_sides[0], noise(1));
+    expect_solved(test, settings_for(Method::direct));
+  }
+}
+
 TEST(Petsc, AnIterationStartsFromThePresentValues) {
   Plane test(12, 12);
   test.finish_laplacian();

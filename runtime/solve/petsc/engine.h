@@ -83,7 +83,8 @@ class Engine {
 public:
   virtual ~Engine() = default;
 
-  /// Keeps what it can of the last set-up. Returns the tolerances that the options make of these.
+  /// Keeps of the last set-up what cannot change a result. Returns the tolerances that the options
+  /// make of these.
   virtual Tolerances configure(Problem problem, const Recipe &recipe, Tolerances defaults) = 0;
   /// Factors the matrix, or whatever else the preconditioner needs.
   virtual Verdict prepare() = 0;

@@ -61,6 +61,9 @@ Tolerances SharedEngine::set_up(Problem problem, const Recipe &recipe, Tolerance
   options_are_checked &= options == recipe.options;
   options = recipe.options;
   entries.reset();
+  gathering.reset();
+  if (Gathering::suits(problem, recipe, ranks))
+    gathering.emplace(problem, ranks);
   choose_workers(problem.rows > 0);
   if (first_worker == ranks.size())
     return tolerances;
@@ -84,8 +87,14 @@ Tolerances SharedEngine::set_up(Problem problem, const Recipe &recipe, Tolerance
 
 Verdict SharedEngine::solve(std::span<const double> right_side, std::span<double> solution,
                             double reduction, Index most_iterations) {
-  Verdict verdict =
-      work([&] { return engine->solve(right_side, solution, reduction, most_iterations); });
+  if (gathering)
+    gathering->take(right_side);
+  Verdict verdict = work([&] {
+    return engine->solve(gathering ? gathering->right_side : right_side,
+                         gathering ? gathering->solution : solution, reduction, most_iterations);
+  });
+  if (gathering)
+    gathering->give(solution);
   warn_of_unused_options();
   return verdict;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "solve/backend.h"
-#include "solve/petsc/engine.h"
+#include "solve/petsc/gathering.h"
 
 namespace fusion::solve::petsc {
 
@@ -38,6 +38,7 @@ private:
   int first_worker = 0;
   int first_failure = 0; ///< A member, since its reduction may be left unfinished.
   std::unique_ptr<Engine> engine;
+  std::optional<Gathering> gathering;
   std::optional<Index> entries;
   std::optional<OptionValues> options; ///< The user's, in the last set-up.
   bool options_are_checked = false;

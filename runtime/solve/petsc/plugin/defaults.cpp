@@ -32,6 +32,13 @@ void mend_null_pivots(OptionValues &options, const std::string &prefix) {
   options[prefix + "mat_mumps_cntl_5"] = "1";
 }
 
+/// Leaves the scaling to each factorisation, and the analysis with no matching of large entries.
+void analyse_pattern_only(OptionValues &options) {
+  options["-mat_mumps_icntl_6"] = "0";
+  options["-mat_mumps_icntl_8"] = "7";
+  options["-mat_mumps_icntl_12"] = "1";
+}
+
 void use_low_rank_blocks(OptionValues &options, double eps) {
   std::ostringstream exact;
   exact << std::hexfloat << eps;
@@ -52,9 +59,17 @@ void use_bddc(OptionValues &options, const std::string &prefix, const Recipe &re
 
 } // namespace
 
+bool keeps_only_pattern(const Recipe &recipe, const Traits &traits) {
+  // Where the diagonal has no pivots to offer, an analysis needs the values to find them.
+  return recipe.method != Method::petsc && recipe.options.empty() && !traits.subdomains &&
+         !traits.zero_on_diagonal;
+}
+
 OptionValues default_options(const Recipe &recipe, const Traits &traits) {
   OptionValues options;
   use_ordering(options, "-", recipe.ordering);
+  if (keeps_only_pattern(recipe, traits))
+    analyse_pattern_only(options);
   if (traits.matrix_free)
     mend_null_pivots(options, "-");
   if (recipe.method == Method::petsc) {

@@ -13,4 +13,8 @@ struct Traits {
 /// Those that the user's own may replace.
 OptionValues default_options(const Recipe &recipe, const Traits &traits);
 
+/// Whether all that the solver would keep for another matrix follows from the pattern. Anything
+/// that followed from the values would give a restart other bits.
+bool keeps_only_pattern(const Recipe &recipe, const Traits &traits);
+
 } // namespace fusion::solve::petsc

@@ -64,7 +64,7 @@ public:
       check(MatSetOption(matrix, MAT_SYMMETRIC, traits.symmetric ? PETSC_TRUE : PETSC_FALSE));
     OptionValues wanted = users_options = new_recipe.options;
     wanted.merge(default_options(new_recipe, traits));
-    if (!same_pattern || wanted != values) {
+    if (!same_pattern || wanted != values || !keeps_only_pattern(new_recipe, traits)) {
       values = std::move(wanted);
       make_solver();
     } else {
