@@ -127,9 +127,43 @@ bool Equation::give_way(const Failure &failure, bool has_inputs) {
   return true;
 }
 
+std::optional<Method> Equation::fall_back() const {
+  const std::size_t reached = std::max(has_failed ? 0 : current, resumed);
+  return reached > 0 ? std::optional(methods[reached]) : std::nullopt;
+}
+
+void Equation::resume_with(Method later) {
+  resumed = (std::ranges::find(methods, later) - methods.begin()) % methods.size();
+}
+
+bool Equation::catch_up() {
+  const bool is_behind = current < resumed;
+  while (current < resumed)
+    give_way({Failure::unavailable, "it had failed before the restart"}, true);
+  resumed = 0;
+  return is_behind;
+}
+
+/// The compiler has warned of the methods that it knew.
+void Equation::warn_of_petsc() const {
+  Run &run = system.run;
+  if (!system.is_reproducible() || &entry_of(method()) != &petsc_entry ||
+      (!choice && current == 0) || std::exchange(run.solvers.has_warned_of_petsc, true) ||
+      !run.ranks().is_root())
+    return;
+  fmt::print(stderr,
+             "{}:{}:{}: warning: {}, which runs in PETSc, so the results are not reproducible on "
+             "other ranks, threads or splits\n",
+             system.site.file, system.site.line, system.site.column,
+             fmt::format("{} '{}' for '{}'",
+                         choice ? "--solver chooses" : "the solve falls back on", name_of(method()),
+                         name()));
+}
+
 void Equation::set_up(std::span<const Array *const> inputs) {
   const Stopwatch stopwatch(set_up_timer);
   for (;;) {
+    warn_of_petsc();
     Settings settings = settings_of(method(), arguments, automatic);
     settings.command_line = system.run.options.petsc_options;
     settings.prefix = name() + "_";
@@ -157,6 +191,7 @@ void Equation::set_operator(Items<const Array *> inputs, const MethodArguments &
     is_made = false;
   }
   has_copies = false;
+  catch_up();
   set_up(inputs);
 }
 
@@ -178,6 +213,10 @@ void Equation::forget_attempt(std::span<Array *const> unknowns) const {
 }
 
 void Equation::solve(Items<Array *> unknowns, Items<const Array *> right_sides) {
+  // A method with no copies gives way only in a set-up, so it had not yet done so for this
+  // operator.
+  if (has_copies && !has_failed && catch_up())
+    set_up(copies);
   while (!has_failed) {
     try {
       const Stopwatch stopwatch(solve_timer, Stopwatch::same_call);

@@ -30,6 +30,11 @@ public:
   /// Collective.
   Report::Solve summarise() const;
 
+  /// The method in use, if earlier ones have given way to it.
+  std::optional<Method> fall_back() const;
+  /// Has earlier methods give way to this one before the next solve, if it is among them.
+  void resume_with(Method later);
+
   System system;
 
 private:
@@ -47,6 +52,9 @@ private:
   void set_up(std::span<const Array *const> inputs);
   /// Notes a failure, and goes on to the next method if there is one.
   bool give_way(const Failure &failure, bool has_inputs);
+  /// Says whether any method had yet to give way, as `resume_with` asks.
+  bool catch_up();
+  void warn_of_petsc() const;
   void keep(std::span<const Array *const> inputs);
   void forget_attempt(std::span<Array *const> unknowns) const;
   void judge(const Outcome &outcome) const;
@@ -63,6 +71,7 @@ private:
 
   Gauged gauged{system};
   std::size_t current = 0; ///< A method that has failed is not tried again.
+  std::size_t resumed = 0; ///< What `current` was when the checkpoint was taken.
   bool is_made = false, has_failed = false;
   std::vector<Attempt> attempts;
   /// Copies of the inputs, which are up to date if `has_copies`.

@@ -10,6 +10,13 @@
 
 namespace fusion {
 namespace solve {
+namespace {
+
+std::string line_for(std::size_t number, const Equation &equation, Method method) {
+  return fmt::format("solve {}: {}={}\n", number, equation.name(), name_of(method));
+}
+
+} // namespace
 
 Solvers::Solvers(const std::vector<std::string> &given) {
   for (const std::string &text : given) {
@@ -25,8 +32,10 @@ Solvers::~Solvers() = default;
 Equation &Solvers::declare(Run &run, const SystemShape &shape, Site site) {
   const std::string name = shape.unknowns.begin()->name;
   const auto choice = std::ranges::find(choices, name, &Choice::unknown);
-  return *equations.emplace_back(
+  equations.push_back(
       std::make_unique<Equation>(run, shape, choice == choices.end() ? nullptr : &*choice, site));
+  resume_one(equations.size() - 1);
+  return *equations.back();
 }
 
 void Solvers::check_options(const Run &run) const {
@@ -57,6 +66,27 @@ std::vector<Report::Solve> Solvers::summarise() const {
     if (Report::Solve row = equation->summarise(); row.calls > 0)
       rows.push_back(std::move(row));
   return rows;
+}
+
+std::string Solvers::fall_backs() const {
+  std::string text;
+  for (std::size_t number = 0; number < equations.size(); ++number)
+    if (const std::optional<Method> method = equations[number]->fall_back())
+      text += line_for(number, *equations[number], *method);
+  return text;
+}
+
+void Solvers::resume(std::string_view fall_backs) {
+  resumed = fall_backs;
+  for (std::size_t number = 0; number < equations.size(); ++number)
+    resume_one(number);
+}
+
+void Solvers::resume_one(std::size_t number) {
+  for (std::size_t named = 0; named < method_names.size(); ++named)
+    if (const auto method = static_cast<Method>(named);
+        resumed.find(line_for(number, *equations[number], method)) != std::string::npos)
+      equations[number]->resume_with(method);
 }
 
 } // namespace solve

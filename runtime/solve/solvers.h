@@ -25,7 +25,18 @@ public:
   /// Collective. Those that were solved.
   std::vector<Report::Solve> summarise() const;
 
+  /// For a checkpoint: the methods that equations have fallen back on, which is all that a solve
+  /// learns from earlier ones. It is the same on every rank, and usually empty.
+  std::string fall_backs() const;
+  /// Takes that text, on every rank, at any time. Lines that fit no equation are ignored.
+  void resume(std::string_view fall_backs);
+
+  bool has_warned_of_petsc = false;
+
 private:
+  void resume_one(std::size_t number);
+
+  std::string resumed;
   std::vector<Choice> choices;
   std::vector<std::unique_ptr<Equation>> equations;
 };

@@ -40,6 +40,8 @@ Communicator &System::ranks() const { return run.ranks(); }
 
 const Axis &System::axis(int number) const { return run.domain.axes[number]; }
 
+bool System::is_reproducible() const { return run.program.reproducible; }
+
 bool System::is_complex() const {
   return std::ranges::count(unknowns, Element::complex, &Unknown::element) > 0;
 }

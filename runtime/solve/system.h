@@ -57,6 +57,8 @@ struct System {
   Communicator &ranks() const;
   const Axis &axis(int number) const;
 
+  /// Whether the bits of a solution must be the same on any ranks, threads and split.
+  bool is_reproducible() const;
   /// Whether any unknown is complex. A real one may then be solved for as if it were too.
   bool is_complex() const;
   /// The link that a term reads, or null if it reads an unknown.

@@ -92,6 +92,49 @@ TEST(Equation, FallsBackOnceAndKeepsToTheMethodThatWorks) {
   EXPECT_EQ(row.abandoned[1].second, "100 iterations did not reach rtol = 1e-12");
 }
 
+TEST(Equation, ARestartGoesOnWithTheMethodThatWasFallenBackOn) {
+  Division first({Method::multigrid, Method::direct}, true);
+  EXPECT_EQ(first.equation->fall_back(), std::nullopt);
+  first.divide_by(2);
+  EXPECT_EQ(first.equation->fall_back(), Method::direct);
+  for (const bool is_set_up : {false, true}) {
+    Division test({Method::multigrid, Method::direct}, true);
+    if (is_set_up)
+      test.equation->set_operator({test.inputs[0]}, defaults);
+    test.equation->resume_with(Method::direct);
+    EXPECT_EQ(test.equation->fall_back(), Method::direct);
+    if (!is_set_up)
+      test.equation->set_operator({test.inputs[0]}, defaults);
+    test.equation->solve({test.unknowns[0]}, {test.right_sides[0]});
+    EXPECT_EQ(test.solution(), std::vector<Number>(5, 3));
+    EXPECT_EQ(test.equation->summarise().abandoned.at(0).second,
+              "it had failed before the restart");
+  }
+  Division chosen({Method::multigrid, Method::direct}, true, "u=multigrid");
+  chosen.equation->resume_with(Method::direct);
+  EXPECT_HAS(chosen.divide_by(2), "by 'multigrid': 100 iterations");
+}
+
+TEST(Solvers, FallBacksPassThroughTheirText) {
+  const auto resumed = [](const std::string &text) {
+    TestRun test;
+    for (const Text name : {"u", "u", "v"})
+      test.run.solvers.declare(test.run,
+                               {{{name, Element::real, replicated, {}, no_input, {}}},
+                                {},
+                                {},
+                                {Method::banded, Method::direct},
+                                true,
+                                {}},
+                               here);
+    test.run.solvers.resume(text);
+    return test.run.solvers.fall_backs();
+  };
+  EXPECT_EQ(resumed(""), "");
+  EXPECT_EQ(resumed("solve 0: v=direct\nsolve 1: u=direct\nsolve 2: v=petsc\nsolve 12: v=direct\n"),
+            "solve 1: u=direct\n");
+}
+
 TEST(Equation, AFailureGivesTheLineTheReasonsAndTheResidual) {
   EXPECT_EQ(Division({Method::multigrid, Method::direct}, true).divide_by(1e-20),
             "1 test.fus:3:5: error: cannot solve for 'u' by 'multigrid': 100 iterations did not "
