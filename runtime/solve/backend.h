@@ -48,6 +48,9 @@ struct Failure {
 
 /// Calls are collective over all ranks, and throw `Failure`. Buffers come from the run's `Memory`
 /// at the first `set_up`; later calls allocate nothing of the problem's size.
+///
+/// No earlier call may change the bits of a solution, since a restart makes none of them. In a
+/// reproducible program nor may the ranks, the threads or the split, unless the method is PETSc's.
 class Backend {
 public:
   virtual ~Backend() = default;

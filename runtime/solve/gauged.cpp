@@ -30,12 +30,7 @@ void clear(Array &array) {
 
 } // namespace
 
-void Gauged::use(std::unique_ptr<Backend> method) {
-  backend = std::move(method);
-  spot = Spot::middle;
-  if (response)
-    clear(*response);
-}
+void Gauged::use(std::unique_ptr<Backend> method) { backend = std::move(method); }
 
 void Gauged::set_up(std::span<const Array *const> inputs, const Settings &settings) {
   Operator op = {system, inputs, {}};
@@ -53,17 +48,15 @@ void Gauged::set_up(std::span<const Array *const> inputs, const Settings &settin
 /// A pin is no use on a row that has no bearing on solvability. With one-sided differences, only
 /// the row at the upstream end has any.
 void Gauged::set_up_with_pins(Operator op, const Settings &settings) {
-  constexpr int spots = 3;
-  for (int tried = 1;; ++tried) {
+  for (spot = Spot::middle;; spot = spot == Spot::middle ? Spot::first : Spot::last) {
     gauges.make_pins(op, spot, pins);
     op.pins = pins;
     try {
       return backend->set_up(op, settings);
     } catch (const Failure &failure) {
-      if (failure.kind != Failure::singular || tried == spots)
+      if (failure.kind != Failure::singular || spot == Spot::last)
         throw;
     }
-    spot = static_cast<Spot>((static_cast<int>(spot) + 1) % spots);
   }
 }
 
@@ -78,6 +71,8 @@ Outcome Gauged::find_response(const Array &unknown, const Array &right_side) {
     response = &system.run.arrays.allocate_like(unknown, system.run.threads);
     spare_right_side = &system.run.arrays.allocate_like(right_side, system.run.threads);
   }
+  // An iteration that began from the last operator's response would give other bits.
+  clear(*response);
   clear(*spare_right_side);
   values.assign(gauges.systems(), -1);
   gauges.subtract(*spare_right_side, values);

@@ -10,7 +10,7 @@ namespace {
 constexpr double null_tolerance = 1e-12;
 /// This part is the rounding of the sum itself.
 constexpr double rounding = 2e-15;
-constexpr Index fewest_threaded_rows = 1 << 12, fewest_threaded_points = 1 << 16;
+constexpr Index fewest_threaded_rows = 1 << 12;
 
 bool sums_to_zero(const Entries &entries, const Place &place) {
   const auto within = [](const RowSum &row, double part) {
@@ -67,7 +67,7 @@ Box Gauges::distinct_rows(const Operator &op) const {
   for (int dim = 0; dim < rank; ++dim)
     if (const int axis = unknown().dims[dim].axis;
         system.along(axis).circulant && !is_input_along(op, axis))
-      box[dim].end = std::min(box[dim].end, box[dim].begin + 1);
+      box[dim] = intersect(box[dim], {0, 1});
   return box;
 }
 
@@ -98,13 +98,18 @@ void Gauges::find_couplings(const Operator &op, const Entries &entries) {
   system.ranks().combine(coupled, rank, Element::boolean, Combiner::max);
 }
 
-void Gauges::combine(void *values, Element element, Combiner combiner) const {
+Communicator *Gauges::sharers() const {
   AxisList axes;
   for (int dim = 0; dim < rank; ++dim)
     if (coupled[dim])
       axes.add(unknown().dims[dim].axis);
-  if (ProcessGrid *group = system.domain().grid(unknown().layout).group(axes))
-    group->communicator().combine(values, systems(), element, combiner);
+  ProcessGrid *group = system.domain().grid(unknown().layout).group(axes);
+  return group ? &group->communicator() : nullptr;
+}
+
+void Gauges::combine(void *values, Element element, Combiner combiner) const {
+  if (Communicator *ranks = sharers())
+    ranks->combine(values, systems(), element, combiner);
 }
 
 template <class Test>
@@ -128,7 +133,7 @@ bool Gauges::sift(const Box &box, const Test &passes) {
 }
 
 bool Gauges::may_have_free_system(const Operator &op, const Entries &entries) const {
-  const Box inside = intersect(rank, owned, system.inside_walls(unknown()));
+  const Box inside = intersect(rank, distinct_rows(op), system.inside_walls(unknown()));
   Box middles = inside;
   for (int dim = 0; dim < rank; ++dim) {
     const int axis = unknown().dims[dim].axis;
@@ -224,18 +229,22 @@ void Gauges::pick(const Array &array, Spot spot, std::vector<Number> &values) co
   values.assign(systems(), 0);
   const Values from(array);
   Index point[max_rank];
+  // Adding to zero drops the sign of a zero, as the sum over several ranks does.
   for_each_point(rank, spots(spot), point, [&] {
     if (const Index number = system_of(point); is_free(number))
-      values[number] = from[point];
+      values[number] += from[point];
   });
   combine(values.data(), Element::complex, Combiner::sum);
 }
 
+double Gauges::weight(int dim, Index index) const {
+  const Axis &axis = system.axis(unknown().dims[dim].axis);
+  return axis.weight(unknown().dims[dim].points, index) / axis.total_weight();
+}
+
 void Gauges::mean(const Array &array, std::vector<Number> &values) const {
-  const auto weight = [&](int dim, Index index) {
-    const Axis &axis = system.axis(unknown().dims[dim].axis);
-    return axis.weight(unknown().dims[dim].points, index) / axis.total_weight();
-  };
+  if (system.is_reproducible())
+    return mean_exactly(array, values);
   // Threads sum whole lines, so that their number does not change the result.
   Box lines = owned;
   weights.assign(1, 1);

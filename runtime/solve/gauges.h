@@ -5,6 +5,7 @@
 // couples nothing, so each of its points has a system, and perhaps a free constant, of its own.
 #pragma once
 
+#include "core/exact_sum.h"
 #include "solve/entries.h"
 #include "solve/points.h"
 
@@ -49,9 +50,12 @@ public:
   void subtract(Array &array, std::span<const Number> values, const Array *shape = nullptr) const;
 
 private:
+  static constexpr Index fewest_threaded_points = 1 << 16;
+
   const Unknown &unknown() const { return system.unknowns[0]; }
   void find_couplings(const Operator &op, const Entries &entries);
-  /// This rank's points, but only one along the axes where all rows are alike.
+  /// This rank's points, but only the first of an axis along which all rows are alike. Their sums
+  /// are alike only to rounding, so the same one must decide on any split.
   Box distinct_rows(const Operator &op) const;
   /// Collective. Looks at one row of each system, and of only one of those that are alike.
   bool may_have_free_system(const Operator &op, const Entries &entries) const;
@@ -60,8 +64,14 @@ private:
   bool sift(const Box &box, const Test &passes);
   /// This rank's points at the spots.
   Box spots(Spot spot) const;
-  /// Collective. Over the ranks that share this one's systems.
+  /// The ranks that share this one's systems, or null if it is alone.
+  Communicator *sharers() const;
+  /// Collective. Over those.
   void combine(void *values, Element element, Combiner combiner) const;
+  /// A point's factor in the mean, along one dimension.
+  double weight(int dim, Index index) const;
+  /// Collective. As `mean`, with the same bits on any split.
+  void mean_exactly(const Array &array, std::vector<Number> &values) const;
 
   const System &system;
   bool is_any_free = false;
@@ -72,6 +82,7 @@ private:
   std::vector<std::uint8_t> free;
   mutable std::vector<double> weights; ///< Of the mean, along the last dimension.
   mutable std::vector<Number> line_sums;
+  mutable std::vector<ExactSum> exact_sums;
 };
 
 } // namespace fusion::solve

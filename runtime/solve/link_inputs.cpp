@@ -1,8 +1,8 @@
 #include "solve/link_inputs.h"
 
+#include "solve/kernel_transform.h"
 #include "solve/points.h"
 
-#include <fftw3.h>
 #include <set>
 
 namespace fusion::solve {
@@ -73,18 +73,31 @@ Box reach_of(const System &system, const Array &input, const std::set<Path> &pat
   return hull.value_or(Box{});
 }
 
-/// In place, and not normalised.
+/// In place, and not normalised. It takes one kernel at a time, since FFTW's way with a batch
+/// depends on how much of it this rank has.
 void transform_back(const Array &array, std::span<const int> axes) {
-  std::vector<fftw_iodim64> along, across;
+  std::vector<int> dims, sizes;
+  Box corners = array.owned;
   for (int dim = 0; dim < array.rank; ++dim)
-    (std::ranges::count(axes, array.dims[dim].axis) ? along : across)
-        .push_back({array.owned[dim].size(), array.strides[dim], array.strides[dim]});
-  auto *data = reinterpret_cast<fftw_complex *>(View(array).at(array.rank, array.owned));
-  fftw_plan plan = fftw_plan_guru64_dft(static_cast<int>(along.size()), along.data(),
-                                        static_cast<int>(across.size()), across.data(), data, data,
-                                        FFTW_BACKWARD, FFTW_ESTIMATE);
-  fftw_execute(plan);
-  fftw_destroy_plan(plan);
+    if (std::ranges::count(axes, array.dims[dim].axis) > 0) {
+      dims.push_back(dim);
+      sizes.push_back(static_cast<int>(array.owned[dim].size()));
+      corners[dim] = {0, 1};
+    }
+  KernelTransform kernel(sizes);
+  Index corner[max_rank];
+  for_each_point(array.rank, corners, corner, [&] {
+    Box box;
+    for (int dim = 0; dim < array.rank; ++dim)
+      box[dim] = {corner[dim], corner[dim] + 1};
+    for (const int dim : dims)
+      box[dim] = array.owned[dim];
+    const View packed(reinterpret_cast<std::byte *>(kernel.values.data()), Element::complex,
+                      array.rank, box);
+    copy(Element::complex, array.rank, box, packed, View(array));
+    kernel.backward();
+    copy(Element::complex, array.rank, box, View(array), packed);
+  });
 }
 
 } // namespace

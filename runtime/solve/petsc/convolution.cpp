@@ -1,21 +1,9 @@
 #include "solve/petsc/convolution.h"
 
-#include <fftw3.h>
-#include <numeric>
-
 namespace fusion::solve::petsc {
 
 Convolver::Convolver(std::vector<int> axis_sizes)
-    : sizes(std::move(axis_sizes)),
-      buffer(std::reduce(sizes.begin(), sizes.end(), 1, std::multiplies())),
-      forward(plan(FFTW_FORWARD)), backward(plan(FFTW_BACKWARD)) {}
-
-Convolver::Plan Convolver::plan(int sign) {
-  auto *data = reinterpret_cast<fftw_complex *>(buffer.data());
-  return {
-      fftw_plan_dft(static_cast<int>(sizes.size()), sizes.data(), data, data, sign, FFTW_ESTIMATE),
-      fftw_destroy_plan};
-}
+    : sizes(std::move(axis_sizes)), transform(sizes) {}
 
 int Convolver::behind(int point, int distance) const {
   int result = 0, stride = 1;
@@ -37,19 +25,20 @@ std::optional<int> Convolver::steps_in(int distance) const {
 
 std::vector<Number> Convolver::spectrum_of(std::span<const Number> kernel) {
   for (int i = 0; i < points(); ++i)
-    buffer[i] = kernel[i] / static_cast<double>(points());
-  fftw_execute(forward.get());
-  return buffer;
+    transform.values[i] = kernel[i] / static_cast<double>(points());
+  transform.forward();
+  return transform.values;
 }
 
 void Convolver::apply(std::span<const Number> spectrum, int width, const double *operand,
                       double *result) {
+  std::vector<Number> &buffer = transform.values;
   for (int i = 0; i < points(); ++i)
     buffer[i] = {operand[width * i], width == 2 ? operand[2 * i + 1] : 0};
-  fftw_execute(forward.get());
+  transform.forward();
   for (int i = 0; i < points(); ++i)
     buffer[i] *= spectrum[i];
-  fftw_execute(backward.get());
+  transform.backward();
   for (int i = 0; i < points(); ++i) {
     result[width * i] = buffer[i].real();
     if (width == 2)

@@ -1,11 +1,7 @@
 // A filter, on one line, plane or box of its axes.
 #pragma once
 
-#include "solve/system.h"
-
-#include <memory>
-
-struct fftw_plan_s;
+#include "solve/kernel_transform.h"
 
 namespace fusion::solve::petsc {
 
@@ -14,7 +10,7 @@ class Convolver {
 public:
   explicit Convolver(std::vector<int> sizes);
 
-  int points() const { return static_cast<int>(buffer.size()); }
+  int points() const { return static_cast<int>(transform.values.size()); }
   /// The point that lies `distance` before another. Each is numbered as in an array.
   int behind(int point, int distance) const;
   /// How many steps a distance takes, or nothing if it takes more than one along some axis.
@@ -25,13 +21,8 @@ public:
   void apply(std::span<const Number> spectrum, int width, const double *operand, double *result);
 
 private:
-  using Plan = std::unique_ptr<fftw_plan_s, void (*)(fftw_plan_s *)>;
-
-  Plan plan(int sign);
-
   std::vector<int> sizes;
-  std::vector<Number> buffer;
-  Plan forward, backward;
+  KernelTransform transform;
 };
 
 /// What a filter's operand at some distance adds to its result.
