@@ -58,7 +58,7 @@ void Watch::expect(double seconds) { checkpoint_cost = std::min(seconds, options
 bool Watch::is_out_of_time(bool is_busy) const {
   // For the launcher to start and end the job, which the program's clock does not see.
   const double margin =
-      std::min(options.walltime / 10, 2.0) + std::min(options.walltime / 100, 60.0);
+      std::min(options.walltime / 3, 3.0) + std::min(options.walltime / 100, 60.0);
   // One that is under way, or that begins before the next look, must be waited for.
   const int checkpoints =
       1 + (is_busy || options.checkpoint_steps + options.checkpoint_seconds > 0);
