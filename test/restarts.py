@@ -27,10 +27,11 @@ field B[y, x+1/2]
 field z[y]: complex = exp(2i*pi*y)
 field visits[x]: int
 field total
-field medium[g]
+field medium[g] = 1 + x*y
+check nu*maxval(medium, g) < 0.5, "unstable"
 boundary u[x] = dirichlet(t), dirichlet(2)
 start {
-  medium = 1 + x*y
+  total = 0.5
   print "starting"
 }
 run(dt: dt, steps: steps) {

@@ -55,13 +55,19 @@ void Checkpoints::declare(Items<OutputItem> given, bool steps, Site place) {
   saved = SavedState::newest(run.results.checkpoint_folder(), run.ranks());
   if (!saved)
     return;
-  compare_with_saved();
+  if (!can_go_on(steps)) {
+    saved.reset();
+    return run.results.overwrite();
+  }
   newest_step = saved->manifest.step;
   run.transforms.plans.wisdom = saved->manifest.tuning;
 }
 
-void Checkpoints::compare_with_saved() {
-  const Manifest &old = saved->manifest, present = describe_state(run.domain, items, provenance());
+bool Checkpoints::can_go_on(bool steps) {
+  // Through the same text as the saved one, which replaces what is not UTF-8.
+  const Manifest &old = saved->manifest,
+                 present =
+                     parse_manifest(to_json_text(describe_state(run.domain, items, provenance())));
   const std::vector<std::string> changed = changes(old, present);
   if (std::vector<std::string> found = misfits(old, present); !found.empty()) {
     found.insert(found.end(), changed.begin(), changed.end());
@@ -70,12 +76,20 @@ void Checkpoints::compare_with_saved() {
                             saved->path.string(), join(found, "\n  ")));
   }
   has_changed = !changed.empty();
+  // With no steps to take, it would only put the new params' name on the old results.
+  if (has_changed && !steps) {
+    if (run.ranks().is_root())
+      fmt::print(stderr, "starting afresh, since the spec has no 'run', and\n  {}\n",
+                 join(changed, "\n  "));
+    return false;
+  }
   history = old.changes;
   for (const std::string &change : changed)
     history += fmt::format("step {}: {}\n", old.step, change);
   if (run.ranks().is_root())
     fmt::print(stderr, "restarting from '{}' at step {}{}{}\n", saved->path.string(), old.step,
                has_changed ? "\n  " : "", join(changed, "\n  "));
+  return true;
 }
 
 void Checkpoints::restore(Array &array, Text name) {
@@ -109,7 +123,7 @@ void Checkpoints::open_results() {
     prepare();
   if (!saved)
     return run.results.open(provenance());
-  run.results.resume({saved->manifest.step, saved->manifest.records}, provenance());
+  run.results.resume(saved->manifest.step, saved->manifest.records, provenance());
   const std::filesystem::path folder = run.results.checkpoint_folder();
   run.ranks().on_root([&] {
     explained(fmt::format("cannot write to '{}'", folder.string()), [&] {
@@ -123,8 +137,7 @@ void Checkpoints::open_results() {
 bool Checkpoints::poll(Index step, bool last) {
   if (!last && !watch.is_due(step))
     return false;
-  if (!std::exchange(has_polled, true))
-    run.results.settle();
+  has_polled = true;
   const bool is_busy =
       draft && task.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
   const Watch::Look look = watch.look(run.ranks(), step, is_busy);
@@ -142,11 +155,15 @@ bool Checkpoints::poll(Index step, bool last) {
 Manifest Checkpoints::describe(Index step, double time, const std::vector<const Array *> &arrays) {
   Manifest manifest = describe_state(run.domain, items, provenance());
   manifest.step = step;
-  manifest.records = run.results.prepare_checkpoint(step, ends).records;
   manifest.tuning = run.transforms.plans.wisdom;
   for (std::size_t field = 0; field < arrays.size(); ++field)
     if (arrays[field]->rank == 0)
       manifest.fields[field].words = words_of(arrays[field]->origin, arrays[field]->element);
+  // A record that was made only because the run ends does not count.
+  manifest.records = run.results.prepare_checkpoint();
+  for (auto &[output, count] : manifest.records)
+    if (const Manifest::Field *closing = manifest.find("fusion.closing.output." + output))
+      count -= closing->words[0] != 0;
   manifest.fields.push_back(
       {"fusion.t", Element::real, {}, {}, {}, words_of(&time, Element::real)});
   manifest.fields.push_back(

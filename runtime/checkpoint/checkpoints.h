@@ -36,7 +36,8 @@ public:
 private:
   Provenance provenance() const;
   Timer &timer(bool stages) const;
-  void compare_with_saved();
+  /// Logs what has changed since the saved state, and throws if it does not fit.
+  bool can_go_on(bool steps);
   void prepare();
   Node &own_node();
   Manifest describe(Index step, double time, const std::vector<const Array *> &arrays);

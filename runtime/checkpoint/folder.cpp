@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fcntl.h>
 #include <fmt/format.h>
 
 namespace fusion {
@@ -15,6 +16,7 @@ constexpr std::string_view prefix = "step-";
 constexpr std::size_t kept_checkpoints = 2;
 
 fs::path refuse_path(const fs::path &folder) { return folder / ".old"; }
+fs::path mark_path(const fs::path &folder) { return folder / ".none-yet"; }
 
 /// What follows the prefix, in the names that have it.
 std::vector<std::string> endings_in(const fs::path &folder) {
@@ -62,11 +64,31 @@ std::vector<Index> checkpoint_steps(const fs::path &folder) {
 
 bool has_checkpoints(const fs::path &folder) { return !endings_in(folder).empty(); }
 
+void await_first_checkpoint(const fs::path &folder) {
+  remove_drafts(folder);
+  fs::create_directory(folder);
+  File(mark_path(folder), O_WRONLY | O_CREAT).close();
+}
+
+bool awaits_first_checkpoint(const fs::path &folder) {
+  std::error_code ignored;
+  return fs::exists(mark_path(folder), ignored) && !has_checkpoints(folder);
+}
+
+void expect_no_checkpoint(const fs::path &folder) {
+  remove_drafts(folder);
+  std::error_code ignored;
+  fs::remove(mark_path(folder), ignored);
+  if (fs::is_directory(folder, ignored))
+    fs::remove(folder, ignored);
+}
+
 void commit_draft(const fs::path &folder, Index step) {
   sync_path(draft_path(folder));
   fs::rename(draft_path(folder), checkpoint_path(folder, step));
   point_to_newest(folder);
   sync_path(folder);
+  fs::remove(mark_path(folder));
 }
 
 void remove_old_checkpoints(const fs::path &folder) {

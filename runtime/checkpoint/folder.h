@@ -17,6 +17,13 @@ std::vector<Index> checkpoint_steps(const std::filesystem::path &folder);
 /// Damaged ones count.
 bool has_checkpoints(const std::filesystem::path &folder);
 
+/// Makes the folder, and marks the outputs beside it as those of a run that a restart may begin
+/// again.
+void await_first_checkpoint(const std::filesystem::path &folder);
+bool awaits_first_checkpoint(const std::filesystem::path &folder);
+/// Undoes that, and removes the folder unless it holds something else.
+void expect_no_checkpoint(const std::filesystem::path &folder);
+
 /// Makes the draft, whose files are on disk, the newest checkpoint.
 void commit_draft(const std::filesystem::path &folder, Index step);
 /// Removes all but the newest two. What cannot be removed stays.

@@ -13,6 +13,7 @@ constexpr double look_interval = 0.05, publish_interval = 1;
 constexpr Index longest_stride = 256;
 
 std::atomic<int> caught = 0;
+std::atomic<double> terminated_at = 0;
 double started = Context::now();
 bool is_watching = false;
 
@@ -22,6 +23,19 @@ void handle(void (*handler)(int)) {
   action.sa_flags = SA_RESTART;
   for (const int number : {SIGTERM, SIGUSR1})
     sigaction(number, &action, nullptr);
+}
+
+/// A program that is stuck within a step must not need SIGKILL. Schedulers and launchers may both
+/// send SIGTERM, but at once.
+void note_signal(int number) {
+  constexpr double patience = 5;
+  if (number == SIGTERM && terminated_at == 0) {
+    terminated_at = Context::now();
+  } else if (number == SIGTERM && Context::now() - terminated_at > patience) {
+    std::signal(SIGTERM, SIG_DFL);
+    std::raise(SIGTERM);
+  }
+  caught = number;
 }
 
 void take_largest(const Communicator &ranks, std::span<double> values) {
@@ -40,7 +54,7 @@ double elapsed(const Communicator &ranks) {
 void watch_process() {
   started = Context::now();
   is_watching = true;
-  handle([](int number) { caught = number; });
+  handle(note_signal);
   // A file that passes the limit on its size then fails as on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
 }

@@ -25,11 +25,14 @@ Run::State(const Program &program, Options given, std::shared_ptr<Communicator> 
 void Run::simulate() {
   Context context(*this);
   try {
-    program.simulate(context);
+    try {
+      program.simulate(context);
+    } catch (const Interruption &stop) {
+      context.end_stepping();
+      interruption = stop.message;
+    }
     split();
-  } catch (const Interruption &stop) {
-    context.end_stepping();
-    interruption = stop.message;
+    results.close(interruption.empty());
   } catch (const LoneError &) {
     progress.erase();
     throw;
@@ -40,7 +43,6 @@ void Run::simulate() {
       error.note += (error.note.empty() ? "" : "\nnote: ") + note;
     throw;
   }
-  results.close();
 }
 
 void Run::split() {

@@ -41,60 +41,43 @@ void Output::open() {
   is_open = true;
 }
 
-Index Output::resume(OutputMark mark, const Provenance &provenance) {
-  Seam found = {mark.step, 0, false, false};
+std::vector<Index> Output::examine() {
+  std::vector<Index> steps;
   domain.communicator().on_root([&] {
-    explained(fmt::format("cannot go on with '{}'", path), [&] {
-      try {
-        OrderedFile::recover(path);
-        const std::vector<Index> steps = recorded_steps(path, domain, items);
-        found.kept = std::min<Index>(mark.records,
-                                     std::ranges::upper_bound(steps, mark.step) - steps.begin());
-        found.has_step = found.kept > 0 && steps[found.kept - 1] == mark.step;
-        found.may_have = found.kept < std::ssize(steps) && steps[found.kept] == mark.step;
-      } catch (const FileFailure &cause) {
-        throw FileFailure(
-            fmt::format("{}; move it away, and the run will begin a new file", cause.what()));
-      }
-    });
+    try {
+      OrderedFile::recover(path);
+      steps = recorded_steps(path, domain, items);
+    } catch (const FileFailure &cause) {
+      throw Error(fmt::format("cannot go on with '{}': {}; move it away, and the run will begin a "
+                              "new file",
+                              path, cause.what()));
+    }
   });
-  relay::tell(domain.communicator(), found);
-  seam = found;
-  revision.emplace(provenance);
-  return mark.records - found.kept;
+  relay::tell(domain.communicator(), steps);
+  return steps;
 }
 
 /// The file is closed in between, so that HDF5 forgets the space that it has freed: a reader, or
 /// the journal, may still refer to that.
-void Output::cut(Index records) {
-  if (seam->has_step || records > seam->kept)
-    last_step = seam->step;
-  seam.reset();
+void Output::resume(Index records, std::optional<Index> step, const Provenance &provenance) {
   write([&] {
     hdf5::WrittenFile old(path, OrderedFile::Use::revise);
     old.publish();
     old.bytes.secure();
     for (const StoredItem &item : items)
       set_records(Handle(H5Dopen2(old, item.name, H5P_DEFAULT)), records);
-    write_provenance(old, *revision);
+    write_provenance(old, provenance);
     old.close();
   });
   recorded = published = records;
+  repeated_step = step;
   open();
   write([&] { file->bytes.secure(); });
 }
 
-void Output::settle() {
-  if (seam)
-    cut(seam->kept);
-}
-
 void Output::record(Index step, double time, Items<const Array *> arrays) {
-  if (seam) {
-    cut(seam->kept + (seam->may_have && step == seam->step));
-    if (last_step == step)
-      return;
-  }
+  if (step == repeated_step)
+    return;
   time_array.origin = &time;
   step_array.origin = &step;
   is_torn = true;
@@ -102,7 +85,6 @@ void Output::record(Index step, double time, Items<const Array *> arrays) {
     streams[i]->add(destinations[i], recorded, i < 2 ? *items[i].array : *arrays.begin()[i - 2]);
   is_torn = false;
   ++recorded;
-  last_step = step;
 }
 
 void Output::flush() {
@@ -119,10 +101,6 @@ void Output::publish() {
 
 void Output::secure() {
   explained(fmt::format("cannot write '{}'", path), [&] { file->bytes.secure(); });
-}
-
-OutputMark Output::mark(Index step, bool ends) const {
-  return {step, recorded - (ends && last_step == step)};
 }
 
 void Output::close() {

@@ -5,13 +5,6 @@
 
 namespace fusion {
 
-/// Where an output stood at a checkpoint.
-struct OutputMark {
-  Index step;
-  /// Its records, but for one at `step` that may have been made only because the run ended there.
-  Index records;
-};
-
 /// Only rank 0 opens the file as HDF5. Calls are collective, but for those that say otherwise.
 class Output {
 public:
@@ -23,11 +16,12 @@ public:
   /// For rank 0. Makes a file of no records at `draft`, which the caller moves to `path`.
   void create(const std::string &draft, const Provenance &provenance) const;
   void open();
-  /// Checks that the file can go on from a checkpoint, and gives how many of the records that it
-  /// should have are missing. Later records stay in it until `record` or `settle`.
-  Index resume(OutputMark mark, const Provenance &provenance);
-  /// Says that nothing more will be recorded at the step of the checkpoint that it goes on from.
-  void settle();
+  /// Checks that more records can be appended to an existing file. Gives the steps of those that it
+  /// has.
+  std::vector<Index> examine();
+  /// Opens that file, cut to so many records. If the last is of `step`, the run will make that
+  /// again, which is then skipped.
+  void resume(Index records, std::optional<Index> step, const Provenance &provenance);
 
   void record(Index step, double time, Items<const Array *> arrays);
   /// Writes what waits, and shows it to readers.
@@ -35,22 +29,14 @@ public:
   /// For any thread of rank 0, between two calls of `publish`. Makes what has been published
   /// durable.
   void secure();
-  OutputMark mark(Index step, bool ends) const;
+  Index records() const { return recorded; }
   /// Without this call the file stays as it was last published.
   void close();
 
   const std::string name, path;
 
 private:
-  /// What a restart has found in the file.
-  struct Seam {
-    Index step, kept;
-    bool has_step; ///< The last record that is kept is of this step.
-    bool may_have; ///< The next one is, and stays if the run records this step again.
-  };
-
   void write(const std::function<void()> &action);
-  void cut(Index records);
   void flush();
 
   Domain &domain;
@@ -61,11 +47,9 @@ private:
   std::vector<std::unique_ptr<Stream>> streams;
   std::optional<hdf5::WrittenFile> file;
   std::vector<Destination> destinations;
-  std::optional<Seam> seam;
-  std::optional<Provenance> revision;
   bool is_open = false, is_torn = false;
   Index recorded = 0, published = 0;
-  std::optional<Index> last_step;
+  std::optional<Index> repeated_step;
 };
 
 } // namespace fusion

@@ -19,6 +19,24 @@ bool is_there(const fs::path &path) {
   return fs::exists(path, ignored);
 }
 
+/// What is aside already, from before a run that was killed, goes further aside.
+void push_aside(const std::string &path) {
+  if (is_there(aside_of(path)))
+    push_aside(aside_of(path));
+  fs::rename(path, aside_of(path));
+}
+
+/// A file that cannot be moved stays under the name that it has, so nothing is lost.
+void bring_back(std::string path) {
+  for (std::error_code fault; !fault && is_there(aside_of(path)); path = aside_of(path))
+    fs::rename(aside_of(path), path, fault);
+}
+
+void remove_aside(std::string path) {
+  for (std::error_code ignored; is_there(path = aside_of(path));)
+    fs::remove_all(path, ignored);
+}
+
 } // namespace
 
 void Results::in_folder(const std::function<void()> &action) {
@@ -39,26 +57,27 @@ void Results::reserve() {
 }
 
 void Results::require_no_checkpoints() const {
-  if (!options.overwrite && !options.restart && has_checkpoints(checkpoint_folder()))
+  if (!overwrites && !options.restart && has_checkpoints(checkpoint_folder()))
     throw Error(fmt::format("'{}' holds the checkpoints of an earlier run; give --restart to go on "
                             "with it, --overwrite to replace it, or another --out",
                             checkpoint_folder().string()));
 }
 
-/// A run that takes checkpoints makes their folder before its outputs.
 bool Results::holds_unfinished_run() const {
-  return options.restart && is_there(checkpoint_folder());
+  return options.restart && awaits_first_checkpoint(checkpoint_folder());
 }
 
 void Results::require_free(const Output &output) const {
   std::error_code ignored;
   if (fs::is_directory(output.path, ignored))
     throw Error(fmt::format("cannot write '{}': it is a folder", output.path));
-  if (!options.overwrite && !holds_unfinished_run() && is_there(output.path))
+  const bool goes_on =
+      holds_unfinished_run() || (options.restart && has_checkpoints(checkpoint_folder()));
+  if (!overwrites && !goes_on && is_there(output.path))
     throw Error(fmt::format("'{}' holds earlier results{}; give --overwrite to replace them, or "
                             "another --out",
                             output.path,
-                            options.restart ? ", and their run took no checkpoint" : ""));
+                            options.restart ? ", but no checkpoint to go on from" : ""));
 }
 
 void Results::declare(Text name, Items<OutputItem> items) {
@@ -66,11 +85,11 @@ void Results::declare(Text name, Items<OutputItem> items) {
   const Output &output =
       outputs.emplace_back(domain, memory, lanes, name, path.string(), items, storages[name]);
   reserve();
-  domain.communicator().on_root([&] { require_free(output); });
+  in_folder([&] { require_free(output); });
 }
 
 void Results::move_aside(const std::string &path) {
-  fs::rename(path, aside_of(path));
+  push_aside(path);
   set_aside.push_back(path);
 }
 
@@ -84,15 +103,12 @@ void Results::create_files(const Provenance &provenance) {
     output.create(draft_of(output), provenance);
   }
   // First, or a restart could take them for checkpoints of the new files.
-  if (!replaces_own && has_checkpoints(checkpoint_folder())) {
-    fs::remove_all(aside_of(checkpoint_folder()));
+  if (has_checkpoints(checkpoint_folder()))
     move_aside(checkpoint_folder());
-  }
-  remove_drafts(checkpoint_folder());
   if (options.takes_checkpoints())
-    fs::create_directory(checkpoint_folder());
-  else if (std::error_code ignored; fs::is_directory(checkpoint_folder(), ignored))
-    fs::remove(checkpoint_folder(), ignored);
+    await_first_checkpoint(checkpoint_folder());
+  else
+    expect_no_checkpoint(checkpoint_folder());
   for (const Output &output : outputs) {
     fs::remove(Journal::path_for(output.path));
     if (!replaces_own && fs::exists(output.path))
@@ -119,9 +135,11 @@ void Results::open(const Provenance &provenance) {
     output.open();
 }
 
-void Results::resume(const OutputMarks &marks, const Provenance &provenance) {
+void Results::resume(Index step, const std::map<std::string, Index> &records,
+                     const Provenance &provenance) {
   establish();
-  Communicator &ranks = domain.communicator();
+  // Nothing is cut until all files have been found fit.
+  std::vector<std::vector<Index>> steps;
   for (Output &output : outputs) {
     in_folder([&] {
       if (fs::exists(output.path))
@@ -130,18 +148,22 @@ void Results::resume(const OutputMarks &marks, const Provenance &provenance) {
       output.create(draft_of(output), provenance);
       fs::rename(draft_of(output), output.path);
     });
-    const auto known = marks.records.find(output.name);
-    const Index missing =
-        output.resume({marks.step, known == marks.records.end() ? 0 : known->second}, provenance);
-    if (missing > 0 && ranks.is_root())
-      fmt::print(stderr, "warning: '{}' lacks {} that the run had made by step {}\n", output.path,
-                 counted(missing, "record"), marks.step);
+    steps.push_back(output.examine());
   }
-}
-
-void Results::settle() {
-  for (Output &output : outputs)
-    output.settle();
+  for (std::size_t number = 0; number < outputs.size(); ++number) {
+    Output &output = outputs[number];
+    const std::vector<Index> &found = steps[number];
+    Index kept = std::ranges::upper_bound(found, step) - found.begin();
+    // The checkpoint does not know an output that its job's spec lacked.
+    if (const auto made = records.find(output.name); made != records.end()) {
+      if (made->second > kept && domain.communicator().is_root())
+        fmt::print(stderr, "warning: '{}' lacks {} that the run had made by step {}\n", output.path,
+                   counted(made->second - kept, "record"), step);
+      kept = std::min(kept, made->second);
+    }
+    const bool has_step = kept > 0 && found[kept - 1] == step;
+    output.resume(kept, has_step ? std::optional(step) : std::nullopt, provenance);
+  }
 }
 
 void Results::publish() {
@@ -149,7 +171,7 @@ void Results::publish() {
     output.publish();
 }
 
-OutputMarks Results::prepare_checkpoint(Index step, bool ends) {
+std::map<std::string, Index> Results::prepare_checkpoint() {
   in_folder([&] {
     if (fs::create_directories(checkpoint_folder()) || folder_lock)
       return lock();
@@ -158,10 +180,10 @@ OutputMarks Results::prepare_checkpoint(Index step, bool ends) {
     require_no_checkpoints();
   });
   publish();
-  OutputMarks marks = {step, {}};
+  std::map<std::string, Index> records;
   for (const Output &output : outputs)
-    marks.records[output.name] = output.mark(step, ends).records;
-  return marks;
+    records[output.name] = output.records();
+  return records;
 }
 
 void Results::sync() const {
@@ -176,18 +198,19 @@ void Results::secure() {
             [&] { sync_path(folder); });
 }
 
-void Results::close() {
+void Results::close(bool finished) {
   for (Output &output : outputs)
     output.close();
+  if (!finished)
+    return;
   // An earlier job of this run may have set files aside.
   if (options.restart && folder_lock) {
     set_aside.push_back(checkpoint_folder());
     for (const Output &output : outputs)
       set_aside.push_back(output.path);
   }
-  std::error_code ignored;
   for (const std::string &path : set_aside)
-    fs::remove_all(aside_of(path), ignored);
+    remove_aside(path);
 }
 
 std::string Results::abandon() {
@@ -202,12 +225,11 @@ std::string Results::abandon() {
   if (is_established)
     return fmt::format("the earlier results in '{}' are kept, and end in .earlier",
                        folder.string());
-  // A file that cannot be moved stays under the name that it has, so nothing is lost.
+  expect_no_checkpoint(checkpoint_folder());
   std::error_code ignored;
-  fs::remove(checkpoint_folder(), ignored);
   for (const std::string &path : set_aside) {
     fs::rename(path, path + ".failed", ignored);
-    fs::rename(aside_of(path), path, ignored);
+    bring_back(path);
   }
   return fmt::format("the earlier results in '{}' are kept; this run's end in .failed",
                      folder.string());

@@ -9,12 +9,6 @@
 
 namespace fusion {
 
-/// The outputs' standing at a checkpoint, by their names.
-struct OutputMarks {
-  Index step = 0;
-  std::map<std::string, Index> records;
-};
-
 /// Calls are collective, but for those that say otherwise.
 class Results {
 public:
@@ -32,14 +26,18 @@ public:
 
   /// Begins a run. Earlier results are set aside once all its files have been made, until it ends.
   void open(const Provenance &provenance);
-  /// Goes on with the run that took a checkpoint.
-  void resume(const OutputMarks &marks, const Provenance &provenance);
-  void settle();
+  /// Goes on with the run that took a checkpoint at `step`, by when its outputs had so many
+  /// `records`.
+  void resume(Index step, const std::map<std::string, Index> &records,
+              const Provenance &provenance);
+  /// Has `open` replace earlier results, as `--overwrite` does.
+  void overwrite() { overwrites = true; }
 
   Output &operator[](int number) { return outputs[number]; }
   void publish();
-  /// For a checkpoint: makes its folder if need be, and publishes. `ends` says that the run does.
-  OutputMarks prepare_checkpoint(Index step, bool ends);
+  /// For a checkpoint: makes its folder if need be, and publishes. Gives the outputs'
+  /// numbers of records.
+  std::map<std::string, Index> prepare_checkpoint();
   /// For any thread of one rank of each node. Syncs what the node has written of the outputs.
   void sync() const;
   /// For any thread of rank 0, once all nodes have synced and before the next `publish`.
@@ -47,8 +45,9 @@ public:
   /// Says that the folder holds a checkpoint of this run, whose files must stay beside it.
   void establish() { is_established = true; }
 
-  /// Ends a run that succeeded, whose files replace the earlier ones for good.
-  void close();
+  /// Ends a job that did not fail. If its run is `finished`, its files replace the earlier ones for
+  /// good.
+  void close(bool finished = true);
   /// Ends a run that failed. Unless it is established, earlier files come back, and its own stay
   /// beside them, since the records that led up to a failure are often what explains it. Gives a
   /// note on what became of earlier files.
@@ -70,6 +69,7 @@ private:
   std::filesystem::path folder;
   std::map<std::string, Storage> storages;
   std::deque<Output> outputs;
+  bool overwrites = options.overwrite;
   bool is_established = false;
   // Known to rank 0.
   std::optional<FolderLock> folder_lock;

@@ -108,6 +108,32 @@ def test_changed_params_are_logged_and_leave_earlier_records_alone(built, restar
         assert "step 20: param 'nu' has changed from 0.1 to 0.2\n" in file.attrs["fusion.changes"]
 
 
+def test_a_record_that_was_due_stays_when_the_schedule_changes(restart):
+    succeeded(restart("steps=21"))
+    succeeded(restart("steps=25", "every=4"))
+    assert records("out/movie.h5", "step").tolist() == [0, 7, 14, 21, 24, 25]
+
+
+def test_an_output_may_be_left_out_of_a_job(built, restart):
+    without = write_spec(Path(), SPEC.replace("output movie", "# output movie"))
+    other = compile_spec(without, "./other", "-O0")
+    succeeded(launch(other, "--restart", "--out=out", "steps=30"))
+    succeeded(restart())
+    assert records("out/movie.h5", "step").tolist() == [0, 7, 14, 20, 35, 40]
+
+
+def test_a_check_of_constant_fields_guards_a_restart(restart):
+    refused(restart("nu=0.3"), "unstable")
+
+
+def test_a_spec_with_no_run_starts_afresh_if_a_param_has_changed():
+    text = "param k = 1\nfield u\nstart { u = k; print k }\noutput result { u }\n"
+    program = compile_spec(write_spec(Path(), text), "./program")
+    for k, printed in (1, "1\n"), (1, ""), (2, "2\n"), (2, ""):
+        assert succeeded(launch(program, "--restart", f"k={k}")).stdout == printed
+        assert records("spec.out/result.h5", "u").tolist() == [k]
+
+
 def test_a_run_ends_where_it_would_have_whatever_its_clock_reads(tmp_path):
     program = compile_spec(write_spec(tmp_path, CLOCK_SPEC), tmp_path / "program")
     for out, setting in ("timed", "tolerance=0"), ("stopped", "tolerance=1e-3"):
@@ -196,9 +222,17 @@ def test_restart_starts_afresh_only_where_nothing_would_be_lost(built):
     assert succeeded(launch(program, "--restart", "--out", "new")).stdout == "starting\n"
     assert differing(built / "whole", "new") == []
     shutil.copytree(built / "whole", "plain")
-    refused(launch(program, "--restart", "--out", "plain"), "took no checkpoint", "--overwrite")
-    succeeded(launch(program, "--overwrite", "--out", "new", "steps=3"))
-    assert not Path("new/checkpoints").exists() and not list(Path("new").glob("*.earlier"))
+    refused(
+        launch(program, "--restart", "--out", "plain"), "no checkpoint to go on from", "--overwrite"
+    )
+    for folder in checkpoints("new"):
+        shutil.rmtree(folder)
+    refused(launch(program, "--restart", "--out", "new"), "no checkpoint to go on from")
+    refused(launch(program, "--restart", "--out", "young", "spoil=1"), "blown up")
+    succeeded(launch(program, "--restart", "--out", "young"))
+    assert differing(built / "whole", "young") == []
+    succeeded(launch(program, "--overwrite", "--out", "young", "steps=3"))
+    assert not Path("young/checkpoints").exists() and not list(Path("young").glob("*.earlier"))
 
 
 def test_an_overwriting_run_that_fails_at_once_brings_back_the_checkpoints(built, restart):

@@ -85,6 +85,21 @@ def test_outputs_can_be_read_while_the_job_runs_and_a_second_job_is_refused(prog
     assert np.array_equal(list(seen.values()), records("whole/movie.h5", "u"))
 
 
+def test_earlier_results_outlast_jobs_that_do_not_finish(program):
+    succeeded(launch(program, "--out=out", "--restart"))
+    good = bits("out")
+    for depth, number in enumerate((signal.SIGTERM, signal.SIGKILL), 1):
+        with Job(program, *ENDLESS, "--overwrite") as job:
+            wait_for(Path("out/last.h5" + ".earlier" * depth).exists)
+            os.kill(job.workers()[0], number)
+            job.end()
+    done = launch("prlimit", "--fsize=200000", program, "Ny=300", "--out=out", "--overwrite")
+    assert done.returncode == 1 and "the earlier results in 'out' are kept" in done.stderr
+    for path in Path("out").glob("*.h5.earlier.earlier"):
+        path.replace(path.with_suffix("").with_suffix(""))
+    assert bits("out") == good
+
+
 def test_a_vanished_staging_folder_ends_the_job_with_a_checkpoint(program):
     with Job(program, *ENDLESS, "--checkpoint-every=50", "--stage=stage/own", ranks=2) as job:
         wait_for(lambda: checkpoints("out"))

@@ -46,6 +46,7 @@ public:
       timeLoop(restart);
     else
       restart.emitCheckpoint(reader.at(whole).constant(true));
+    repeatChecks(restart);
     finish(Phase::Last);
     for (const Output &output : outputs)
       if (!firstRun || output.isFinal())
@@ -222,8 +223,23 @@ private:
       return;
     }
     later(Phase::FirstValues, [this, place, &check](const Reader &then) {
-      Statements(program, then.scope).emit(place, check);
+      Term condition = then.scalar(check.condition, Sort::Bool);
+      field::CheckOp::create(program.body, program.at(place), program.emit(condition),
+                             check.message);
+      fieldChecks.push_back({condition, place, check.message});
     });
+  }
+
+  /// A check of fields that never change guards a restart too, whose params may be others.
+  void repeatChecks(Restart &restart) {
+    for (const Requirement &check : fieldChecks) {
+      auto changes = [&](const Field &field) {
+        return field.change && check.condition->isReading(*field.state);
+      };
+      if (llvm::none_of(fields, changes) && !check.condition->isReading(*program.time) &&
+          !check.condition->isReading(*program.step))
+        restart.check(check.condition, check.place, check.message);
+    }
   }
 
   /// Null if the condition reads a field or the clock.
@@ -269,6 +285,7 @@ private:
   Reader reader;
   std::deque<Field> fields;
   std::vector<Output> outputs;
+  std::vector<Requirement> fieldChecks;
   std::optional<Place> firstRun;
   std::function<void(Restart &)> timeLoop;
   std::map<std::pair<std::string, std::string>, Place> claimed;

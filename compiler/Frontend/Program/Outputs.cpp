@@ -87,6 +87,15 @@ void Output::emitRecord(Program &program) const {
   field::RecordOp::create(program.body, program.at(place), symbol, step, time, values);
 }
 
+Term Output::isClosing(Program &program, Term isLast) const {
+  Operations make(program.session.graph, place);
+  Term phase = make.map(MapKind::mod, {make.load(program.step), every});
+  Term isOff = make.map(MapKind::ne, {phase, make.integer(0)});
+  Term closes = make.map(MapKind::logical_and, {isLast, isOff});
+  return when ? make.select(closes, make.map(MapKind::logical_not, when), make.constant(false))
+              : closes;
+}
+
 void Output::emitIfDue(Program &program, Term isLast) const {
   program.session.startItem();
   Operations make(program.session.graph, place);

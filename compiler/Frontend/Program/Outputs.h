@@ -14,6 +14,9 @@ struct Output {
   /// Records the present step if it is due. `isLast` says whether the run ends here.
   void emitIfDue(Program &program, Term isLast) const;
 
+  /// Whether the present step's record is made only because the run ends. It needs `every`.
+  Term isClosing(Program &program, Term isLast) const;
+
   /// Whether it records only once the run has ended.
   bool isFinal() const { return !every && !when; }
 

@@ -26,7 +26,16 @@ void Restart::restore(const State &state, scf::IfOp branch) {
 
 void Restart::keep(const State &state, Term value) {
   restore(state, choice);
-  kept.emplace_back(&state, value);
+  kept.push_back({state.name, state.dims, value});
+}
+
+void Restart::note(const Twine &name, Term value) {
+  kept.push_back({program.symbols.getStringAttr(name), {}, value});
+}
+
+void Restart::check(Term condition, Place where, StringRef message) {
+  OpBuilder builder(choice.thenYield());
+  field::CheckOp::create(builder, program.at(where), program.emit(condition, builder), message);
 }
 
 const State *Restart::keepClock(StringRef name, Sort sort) {
@@ -39,17 +48,18 @@ Term Restart::keepFirstValue(StringRef name, Term term) {
   const State *state = program.declareClock(name, term->sort, place);
   program.store(state, program.emit(term), place);
   restore(*state, scf::IfOp::create(program.body, program.at(place), choice.getCondition(), false));
-  return kept.emplace_back(state, Operations(program.session.graph, place).load(state)).second;
+  note(name, Operations(program.session.graph, place).load(state));
+  return kept.back().value;
 }
 
 void Restart::emitCheckpoint(Term isLast) {
   OpBuilder &symbols = program.symbols;
   Location loc = program.at(place);
   SmallVector<Attribute> names, orders;
-  for (auto [state, value] : kept) {
-    names.push_back(state->name);
+  for (const Item &item : kept) {
+    names.push_back(item.name);
     orders.push_back(symbols.getArrayAttr(
-        llvm::map_to_vector(state->dims, [](Dim dim) -> Attribute { return dim.axis; })));
+        llvm::map_to_vector(item.order, [](Dim dim) -> Attribute { return dim.axis; })));
   }
   field::OutputOp::create(symbols, loc, field::checkpointName, "", symbols.getArrayAttr(names),
                           symbols.getArrayAttr(orders));
@@ -59,7 +69,7 @@ void Restart::emitCheckpoint(Term isLast) {
       field::PollOp::create(program.body, loc, symbols.getI1Type(), step, program.emit(isLast));
   program.inside(scf::IfOp::create(program.body, loc, due, false).getThenRegion(), [&] {
     Emitter emitter(program.session.graph, program.body);
-    auto values = llvm::map_to_vector(kept, [&](auto entry) { return emitter(entry.second); });
+    auto values = llvm::map_to_vector(kept, [&](const Item &item) { return emitter(item.value); });
     field::RecordOp::create(program.body, loc, field::checkpointName, step,
                             program.load(program.time, place), values);
   });

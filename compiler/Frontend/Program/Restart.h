@@ -13,8 +13,13 @@ public:
   /// Runs `fill` with `body` at the end of what only a fresh start does.
   void afresh(function_ref<void()> fill);
 
+  /// Has a restart test a condition on the fields that it has restored.
+  void check(Term condition, Place where, StringRef message);
+
   /// Makes a state part of every checkpoint. `value` is what is saved of it.
   void keep(const State &state, Term value);
+  /// Tells the runtime, with each checkpoint, a scalar that is not restored.
+  void note(const Twine &name, Term value);
   /// Declares a part of the clock that checkpoints keep.
   const State *keepClock(StringRef name, Sort sort);
   /// A scalar that is evaluated here, unless the checkpoint has its value from the first job.
@@ -25,12 +30,18 @@ public:
   void emitCheckpoint(Term isLast);
 
 private:
+  struct Item {
+    StringAttr name;
+    Dims order;
+    Term value;
+  };
+
   void restore(const State &state, scf::IfOp branch);
 
   Program &program;
   Place place;
   scf::IfOp choice;
-  std::vector<std::pair<const State *, Term>> kept;
+  std::vector<Item> kept;
 };
 
 } // namespace fusion::frontend

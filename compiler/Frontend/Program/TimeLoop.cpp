@@ -58,6 +58,10 @@ public:
       field::CheckOp::create(program.body, program.at(place), program.emit(isSound),
                              "'until' needs a positive dt");
     }
+    for (const Output &output : outputs)
+      if (output.every)
+        restart.note("fusion.closing." + output.symbol,
+                     output.isClosing(program, make.map(logical_not, more)));
     restart.emitCheckpoint(make.map(logical_not, more));
     field::BreakUnlessOp::create(program.body, program.at(place), program.emit(more));
     return schedule.isTimed ? dt : freeze(schedule.dt);
