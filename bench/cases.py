@@ -87,5 +87,10 @@ CYCLES_VARIANTS = ("points=5", "points=9", "varying=true")
 CYCLES_SIZES, CYCLES_SMALL_SIZES = (128, 512, 2048), (128, 256)
 CYCLES_RANKS = (2, 3, 8)
 
+# The kinds of `sums.fus`, each of which is timed with `--reproducible` and without.
+SUMS_KINDS = ("scalar", "rows", "columns", "max", "cumsum")
+SUMS_FULL: Params = {"N": 4096, "steps": 10}
+SUMS_SMALL: Params = {"N": 256, "steps": 2000}
+
 LIMITS_FULL: Params = {"N": 40_000_000, "steps": 5}
 LIMITS_SMALL: Params = {"N": 100_000, "steps": 1}

@@ -20,14 +20,17 @@ from cases import (
     CYCLES_VARIANTS,
     LIMITS_FULL,
     LIMITS_SMALL,
+    SUMS_FULL,
+    SUMS_KINDS,
+    SUMS_SMALL,
     Case,
     Params,
 )
 from processes import settings
 
 Figures = dict[str, Any]
-MEASURES = ("speed", "memory", "first", "scaling")
-NAMES = (*CASES, "cycles", "limits")
+MEASURES = ("speed", "memory", "first", "scaling", "reproducible")
+NAMES = (*CASES, "cycles", "sums", "limits")
 
 
 def speed(case: Case, params: Params, threads: int, ranks: int, scratch: Path) -> Figures:
@@ -65,6 +68,24 @@ def scaling(case: Case, larger: Params, threads: int, ranks: int, scratch: Path)
         print(f"  {points:9} points   {1e9 * seconds:6.1f} ns a step and {peak:.0f} bytes for each")
         rows.append({"points": points, "seconds_per_point": seconds, "bytes_per_point": peak})
     return {"scaling": rows}
+
+
+def reproducible(label: str, spec: Path, words: list[str], ranks: int, scratch: Path) -> Figures:
+    usual, fixed = ours.reproducible_cost(spec, words, ranks, scratch)
+    print(
+        f"  {label:13} {1e3 * fixed:9.3f} ms a step   "
+        f"with --reproducible, {fixed / usual:.2f} times the {1e3 * usual:.3f} ms without"
+    )
+    return {label: {"seconds_per_step": fixed, "ratio": fixed / usual}}
+
+
+def sums(params: Params, threads: int, ranks: int, scratch: Path) -> Figures:
+    print(f"sums {' '.join(settings(params))} ranks={ranks} threads={threads}")
+    figures: Figures = {}
+    for kind in SUMS_KINDS:
+        words = ["-j", str(threads), *settings(params), f"kind={kind}"]
+        figures |= reproducible(kind, Path(__file__).with_name("sums.fus"), words, ranks, scratch)
+    return figures
 
 
 def cycles(small: bool, scratch: Path) -> Figures:
@@ -115,6 +136,9 @@ def measure(name: str, threads: int, args: argparse.Namespace, scratch: Path) ->
         return figures | found
     if name == "cycles":
         return figures | cycles(args.small, scratch)
+    if name == "sums":
+        params = SUMS_SMALL if args.small else SUMS_FULL
+        return figures | sums(params, threads, args.ranks, scratch)
     case = CASES[name]
     params = figures["params"] = case.small if args.small else case.full
     print(f"{name} {' '.join(settings(params))} ranks={args.ranks} threads={threads}")
@@ -126,6 +150,9 @@ def measure(name: str, threads: int, args: argparse.Namespace, scratch: Path) ->
         figures |= first_result(case, threads, scratch)
     if "scaling" in args.only and case.larger and not args.small:
         figures |= scaling(case, case.larger, threads, args.ranks, scratch)
+    if "reproducible" in args.only:
+        spec, words = ours.EXAMPLES / case.spec, ["-j", str(threads), *settings(params)]
+        figures |= reproducible("reproducible", spec, words, args.ranks, scratch)
     return figures
 
 

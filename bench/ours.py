@@ -1,6 +1,7 @@
 """Measures fusionc's programs, built and launched as a user's are."""
 
 import json
+import statistics
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from processes import call, settings, wall_seconds
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 REPEATS = 3  # As for the peers.
+PAIRS = 5
 
 
 class Speed(NamedTuple):
@@ -31,6 +33,20 @@ def speed(case: Case, params: Params, threads: int, ranks: int, scratch: Path) -
         times.append(report["stepping_seconds"] / report["steps"])
     with h5py.File(scratch / "out" / f"{case.output}.h5") as file:
         return Speed(times[1:], float(file[case.item][-1]))
+
+
+def reproducible_cost(spec: Path, words: list[str], ranks: int, scratch: Path) -> list[float]:
+    """The median seconds a step without `--reproducible` and with it, from runs that take turns."""
+    path = scratch / "report.json"
+    results: list[str | Path] = ["--out", scratch / "out", "--overwrite", "--report", path]
+
+    def seconds(*options: str) -> float:
+        call("fusionc", "run", spec, *options, "-n", str(ranks), *words, *results)
+        report = json.loads(path.read_text())
+        return float(report["stepping_seconds"] / report["steps"])
+
+    pairs = [(seconds(), seconds("--reproducible")) for _ in range(1 + PAIRS)]
+    return [statistics.median(times) for times in zip(*pairs[1:], strict=True)]
 
 
 def iterations(spec: str, words: list[str], ranks: int, scratch: Path) -> int:

@@ -14,7 +14,7 @@ import numpy as np
 
 from fusionc import toolchain
 from fusionc.launch import QUIET
-from fusref.compare import compare_directories
+from fusref.compare import compare_directories, datasets
 from fusref.program import Program
 
 TESTS = Path(__file__).resolve().parent
@@ -128,6 +128,18 @@ def differences(expected, found, rtol=RTOL, atol=ATOL):
         findings = list(compare_directories(Path(expected), Path(found), rtol, atol))
     assert findings, f"{expected} holds no results"
     return [finding.text for finding in findings if not finding.passed]
+
+
+def bit_differences(expected, found):
+    """The datasets in one folder whose bytes are not those in another."""
+    files = sorted(expected.glob("*.h5"))
+    assert files, f"{expected} holds no results"
+    return [
+        f"{file.name}: the bits of '{name}' differ"
+        for file, theirs in [(file, datasets(found / file.name)) for file in files]
+        for name, array in datasets(file).items()
+        if array.tobytes() != theirs[name].tobytes()
+    ]
 
 
 def check_physics(spec, out):

@@ -19,6 +19,7 @@ struct Options : PassPipelineOptions<Options> {
   Option<bool> fma{*this, "fma", llvm::cl::desc("The target has fused multiply-add"),
                    llvm::cl::init(true)};
   Option<bool> debug{*this, "debug", llvm::cl::desc("Check bounds, and poison stale margins")};
+  Option<bool> reproducible{*this, "reproducible", llvm::cl::desc("Free sums from their order")};
   Option<bool> explain{*this, "explain", llvm::cl::desc("Remark on each decision")};
   Option<Level> stopAfter{*this, "stop-after", llvm::cl::desc("The last level to make"),
                           llvm::cl::init(Level::Loops),
@@ -40,6 +41,9 @@ void addStages(OpPassManager &pm, const Options &options) {
   }
   pm.addPass(dist::createChooseStorage({.optimize = options.optimize}));
   pm.addPass(createFieldToDist());
+  // Each reduction still has a stage of its own, and no later pass rewrites arithmetic.
+  if (options.reproducible)
+    pm.addPass(dist::createReproduceReductions());
   // Stages are compared by the identity of their bounds, and reads by that of their views.
   pm.addPass(createCSEPass());
   pm.addPass(dist::createChooseLayouts());

@@ -87,9 +87,10 @@ private:
     Value pointer, index;
   };
 
-  /// Whether the innermost loop stays on one element of the result.
+  /// Whether the innermost loop stays on one element of the result, which a register can hold.
   bool isCarried(AccumulateOp op) const {
-    return !field::pointsAlong(storedDims(op.getBuffer()), dims.back().axis);
+    return !op->hasAttr(exactAttrName) &&
+           !field::pointsAlong(storedDims(op.getBuffer()), dims.back().axis);
   }
 
   Value constant(int64_t value) { return createIndexConstant(b, b.getLoc(), value); }
@@ -169,6 +170,16 @@ private:
     rt::StoreOp::create(b, address.pointer, address.index, totals, nullptr);
   }
 
+  void tally(AccumulateOp op) {
+    OpBuilder top(point.front().getParentBlock()->getParentOp());
+    for (auto [number, part] : llvm::enumerate(partsOf(op.getValue()))) {
+      Value tally =
+          rt::createCall(top, rt::named("tally", op.getLoc()), top.getType<rt::ObjectType>("Tally"),
+                         "Tally", {arguments.pointer(op.getBuffer()), number});
+      rt::TallyOp::create(b, tally, part);
+    }
+  }
+
   void lowerWrite(WriteOp write) {
     Address address = addressOf(write.getBuffer());
     SmallVector<Value, 2> parts = partsOf(write.getValue());
@@ -190,7 +201,9 @@ private:
     } else if (auto write = dyn_cast<WriteOp>(op)) {
       lowerWrite(write);
     } else if (auto reduction = dyn_cast<AccumulateOp>(op)) {
-      if (!isCarried(reduction))
+      if (reduction->hasAttr(exactAttrName))
+        tally(reduction);
+      else if (!isCarried(reduction))
         accumulate(reduction, partsOf(reduction.getValue()));
     } else {
       for (Value operand : op->getOperands())

@@ -54,7 +54,7 @@ private:
   void print(Operation *op) {
     llvm::TypeSwitch<Operation *>(op)
         .Case<scf::ForOp, scf::IfOp, scf::YieldOp, rt::LoopOp, rt::BreakUnlessOp, rt::ClosureOp,
-              rt::VariableOp, rt::SetOp, rt::StoreOp, func::CallOp>(
+              rt::VariableOp, rt::SetOp, rt::StoreOp, rt::TallyOp, func::CallOp>(
             [&](auto statement) { printStatement(statement); })
         .Case([](func::ReturnOp) {})
         .Default([&](Operation *) { printValue(op); });
@@ -162,6 +162,10 @@ private:
     else
       out << place.substr(1) << " = " << (store.getParts().size() > 1 ? "{" + parts + "}" : parts)
           << ";\n";
+  }
+
+  void printStatement(rt::TallyOp tally) {
+    out << values.use(tally.getTally()) << ".add(" << values.use(tally.getTerms()) << ");\n";
   }
 
   void printStatement(func::CallOp call) {

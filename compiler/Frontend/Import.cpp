@@ -19,6 +19,8 @@ struct Options {
                                       llvm::cl::desc("Fix a param at compile time")};
   llvm::cl::opt<bool> refuseUnlowered{
       "refuse-unlowered", llvm::cl::desc("Refuse the parts of the language that no pass lowers")};
+  llvm::cl::opt<bool> reproducible{"reproducible",
+                                   llvm::cl::desc("Warn of what cannot be made reproducible")};
 };
 
 Defines readDefines(const Options &options, const Sources &sources, Reporter &reporter) {
@@ -60,12 +62,12 @@ OwningOpRef<ModuleOp> importSpec(const llvm::MemoryBuffer &buffer, MLIRContext *
     if (options.refuseUnlowered && reporter.diagnostics.empty())
       refuseUnlowered(*module, sources, reporter);
     if (reporter.diagnostics.empty() && isLowerable(*module))
-      refuseMisfits(*module, sources, reporter);
+      checkMethods(*module, options.reproducible, sources, reporter);
   } catch (const Exhausted &) {
     module = nullptr;
   }
   llvm::errs() << reporter.diagnostics.text();
-  return reporter.diagnostics.empty() ? std::move(module) : nullptr;
+  return reporter.diagnostics.refuses() ? nullptr : std::move(module);
 }
 
 } // namespace

@@ -7,12 +7,26 @@
 
 namespace fusion::frontend {
 
-void refuseMisfits(ModuleOp module, const Sources &sources, Reporter &reporter) {
-  auto namesMethod = [](field::SolveOp solve) {
-    return solve.getMethod() == field::Method::automatic ? WalkResult::advance()
-                                                         : WalkResult::interrupt();
+/// PETSc's arithmetic depends on the split. Where it is only a fall-back, the program warns
+/// instead.
+static void warnOfPetsc(field::SystemOp system, const Sources &sources, Reporter &reporter) {
+  using enum field::Method;
+  const StringRef first = cast<StringAttr>(system.getMethods()[0]).getValue();
+  if (!llvm::is_contained({direct, petsc, lowrank, bddc, fetidp}, field::symbolizeMethod(first)))
+    return;
+  reporter.report(placeOf(system.getLoc(), sources.files), tag::notReproducible,
+                  quote(first) + " runs in PETSc, so its last bits depend on the ranks and threads",
+                  {system.getAutomatic()
+                       ? "no other method fits this equation; 'fusionc explain' says why"
+                       : "'spectral', 'banded' and 'multigrid' are reproducible, where they fit"});
+}
+
+void checkMethods(ModuleOp module, bool reproducible, const Sources &sources, Reporter &reporter) {
+  auto isInDoubt = [&](field::SolveOp solve) {
+    return reproducible || solve.getMethod() != field::Method::automatic ? WalkResult::interrupt()
+                                                                         : WalkResult::advance();
   };
-  if (!module.walk(namesMethod).wasInterrupted())
+  if (!module.walk(isInDoubt).wasInterrupted())
     return;
   const ScopedDiagnosticHandler handler(module.getContext(), [&](mlir::Diagnostic &error) {
     Notes notes;
@@ -24,7 +38,9 @@ void refuseMisfits(ModuleOp module, const Sources &sources, Reporter &reporter) 
   passes.enableVerifier(false);
   field::buildFieldPipeline(passes, false, false);
   const OwningOpRef<ModuleOp> copy = module.clone();
-  std::ignore = passes.run(*copy);
+  if (succeeded(passes.run(*copy)) && reproducible)
+    for (auto system : copy.get().getOps<field::SystemOp>())
+      warnOfPetsc(system, sources, reporter);
 }
 
 } // namespace fusion::frontend

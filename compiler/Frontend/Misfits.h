@@ -1,4 +1,4 @@
-// Refuses a method that cannot solve its equation.
+// Refuses a method that cannot solve its equation, and warns of one that is not reproducible.
 #pragma once
 
 #include "Frontend/Program/Sources.h"
@@ -9,6 +9,7 @@ namespace fusion::frontend {
 
 /// The answer lies in the operator's terms, so this linearises a copy of the module, all of which
 /// must be lowerable.
-void refuseMisfits(mlir::ModuleOp module, const Sources &sources, Reporter &reporter);
+void checkMethods(mlir::ModuleOp module, bool reproducible, const Sources &sources,
+                  Reporter &reporter);
 
 } // namespace fusion::frontend

@@ -1,5 +1,6 @@
 #include "comm/collectives.h"
 
+#include "comm/packing.h"
 #include "comm/spreading.h"
 #include "core/arithmetic.h"
 #include "core/strided.h"
@@ -16,6 +17,34 @@ void add(const Array &array, const Box &box, const View &term, Order order) {
                         rows[0].at<T>(i) = plus(rows[1].at<T>(i), rows[0].at<T>(i));
                     });
   });
+}
+
+void scan_box(const Array &array, const Box &box, int dim) {
+  add(array, with(box, dim, {box[dim].begin + 1, box[dim].end}), View(array).shifted(dim, -1),
+      Order::rising);
+}
+
+void scan_in_turn(Communicator &ranks, Memory &memory, const Array &array, int dim) {
+  const Interval own = array.owned[dim];
+  const Box first = with(array.owned, dim, {own.begin, own.begin + 1});
+  const Index lines = volume(array.rank, first), bundles = scan_bundles(lines, ranks.size()),
+              size = bytes_of(array.element);
+  for (Index number = 0; number < bundles; ++number) {
+    const Interval bundle = portion(lines, bundles, number);
+    const std::span totals(memory.scratch(bundle.size() * size), bundle.size() * size);
+    if (!ranks.is_root())
+      ranks.receive(totals, ranks.rank() - 1, exchange_tag);
+    if (!own.empty())
+      for_each_piece(array.rank, first, bundle, [&](const Box &starts, Index line) {
+        const View packed(&totals[(line - bundle.begin) * size], array.element, array.rank, starts);
+        if (!ranks.is_root())
+          add(array, starts, packed, Order::any);
+        scan_box(array, with(starts, dim, own), dim);
+        copy(array.element, array.rank, starts, packed, View(array).shifted(dim, own.size() - 1));
+      });
+    if (ranks.rank() + 1 < ranks.size())
+      ranks.send(totals, ranks.rank() + 1, exchange_tag);
+  }
 }
 
 ProcessGrid *group_between(Domain &domain, const Array &target, const Array &source) {
@@ -66,13 +95,19 @@ void gather(Domain &domain, Lanes &lanes, Array &target, const Array &source) {
   gather_boxes(lanes.of(group->communicator()), spread, std::cref(share_of));
 }
 
-void scan(Domain &domain, Memory &memory, Array &array, int axis) {
+Index scan_bundles(Index lines, int ranks) {
+  constexpr Index fewest_lines = 16, most_a_rank = 4;
+  return std::clamp<Index>(lines / fewest_lines, 1, most_a_rank * ranks);
+}
+
+void scan(Domain &domain, Memory &memory, Array &array, int axis, bool reproducible) {
   const int dim = dim_along(array, axis);
   const Interval own = array.owned[dim];
-  add(array, with(array.owned, dim, {own.begin + 1, own.end}), View(array).shifted(dim, -1),
-      Order::rising);
   ProcessGrid *group =
       array.dims[dim].unsplit ? nullptr : domain.grid(array.layout).group({&axis, 1});
+  if (group && reproducible)
+    return scan_in_turn(group->communicator(), memory, array, dim);
+  scan_box(array, array.owned, dim);
   if (!group)
     return;
   const Box last = with(array.owned, dim, {own.end - 1, own.end});

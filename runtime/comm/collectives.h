@@ -12,6 +12,9 @@ AxisList axes_between(Domain &domain, const Array &target, const Array &source);
 void slice(Domain &domain, Lanes &lanes, Array &target, const Array &source,
            std::span<const int> axes, std::span<const Index> indices);
 void gather(Domain &domain, Lanes &lanes, Array &target, const Array &source);
-void scan(Domain &domain, Memory &memory, Array &array, int axis);
+/// If `reproducible`, each rank goes on from the sums of the one before it, as one rank would.
+void scan(Domain &domain, Memory &memory, Array &array, int axis, bool reproducible);
+/// Such a scan hands its lines on in so many bundles, so that ranks can work at the same time.
+Index scan_bundles(Index lines, int ranks);
 
 } // namespace fusion

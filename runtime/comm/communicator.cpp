@@ -149,6 +149,18 @@ void Communicator::wait(std::vector<MPI_Request> &requests) {
   requests.clear();
 }
 
+void Communicator::send(std::span<const std::byte> data, int to, int tag) {
+  in_pieces(std::ssize(data), true, [&](Index offset, int bytes) {
+    MPI_Send(&data[offset], bytes, MPI_BYTE, to, tag, comm);
+  });
+}
+
+void Communicator::receive(std::span<std::byte> data, int from, int tag) {
+  in_pieces(std::ssize(data), false, [&](Index offset, int bytes) {
+    MPI_Recv(&data[offset], bytes, MPI_BYTE, from, tag, comm, MPI_STATUS_IGNORE);
+  });
+}
+
 void Communicator::barrier() const { MPI_Barrier(comm); }
 
 bool Communicator::root_says(bool answer) const {

@@ -61,6 +61,9 @@ public:
   void send(std::span<const std::byte> data, int to, int tag, std::vector<MPI_Request> &requests);
   void receive(std::span<std::byte> data, int from, int tag, std::vector<MPI_Request> &requests);
   static void wait(std::vector<MPI_Request> &requests);
+  /// These return once the data is the caller's again.
+  void send(std::span<const std::byte> data, int to, int tag);
+  void receive(std::span<std::byte> data, int from, int tag);
 
   void barrier() const;
   /// Rank 0's answer. It is not the program's data, so it counts as no traffic.

@@ -1,5 +1,6 @@
 #include "comm/reduction.h"
 
+#include "comm/exact_total.h"
 #include "comm/packing.h"
 #include "core/arithmetic.h"
 
@@ -225,13 +226,18 @@ LanePool &pool_for(Communicator &group, const Communicator &all, Lanes &lanes) {
 class GroupReduction final : public Reduction {
 public:
   GroupReduction(ProcessGrid &grid, Lanes &lanes, Timer &timer,
-                 std::span<const ReductionItem> items, std::span<const int> axes, int threads)
+                 std::span<const ReductionItem> items, std::span<const int> axes, int threads,
+                 bool reproducible)
       : timer(timer), threads(threads), leads(grid.leads(axes)) {
     Communicator &all = grid.communicator();
     ProcessGrid *group = grid.group(axes);
     // A scalar may steer control flow, so all ranks take the result of one group.
     std::vector<ReductionItem> over_all, over_group;
     for (const ReductionItem item : items) {
+      if (reproducible && ExactTotal::suits(item)) {
+        over_all.push_back(exact_totals.emplace_back(*item.array, threads).digits());
+        continue;
+      }
       if (item.array->rank == 0)
         scalars.push_back(item);
       (item.array->rank == 0 || group == &grid ? over_all : over_group).push_back(item);
@@ -248,6 +254,8 @@ public:
     const Stopwatch stopwatch(timer, Stopwatch::same_call);
     for (Combination &combination : combinations)
       combination.finish();
+    for (const ExactTotal &total : exact_totals)
+      total.round();
   }
 
   void run() override {
@@ -266,6 +274,8 @@ private:
         if (!leads)
           partials[0] = neutral<T>(item.combiner);
       });
+    for (ExactTotal &total : exact_totals)
+      total.collect(leads);
     for (Combination &combination : combinations)
       combination.start(overlapped);
   }
@@ -274,6 +284,7 @@ private:
   int threads;
   bool leads;
   std::vector<ReductionItem> scalars;
+  std::deque<ExactTotal> exact_totals;
   std::deque<Combination> combinations;
 };
 
@@ -281,8 +292,9 @@ private:
 
 std::unique_ptr<Reduction> plan_reduction(ProcessGrid &grid, Lanes &lanes, Timer &timer,
                                           std::span<const ReductionItem> items,
-                                          std::span<const int> axes, int threads) {
-  return std::make_unique<GroupReduction>(grid, lanes, timer, items, axes, threads);
+                                          std::span<const int> axes, int threads,
+                                          bool reproducible) {
+  return std::make_unique<GroupReduction>(grid, lanes, timer, items, axes, threads, reproducible);
 }
 
 } // namespace fusion

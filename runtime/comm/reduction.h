@@ -11,6 +11,7 @@ namespace fusion {
 /// Collective. An array with no dimensions holds the partials of `threads` threads.
 std::unique_ptr<Reduction> plan_reduction(ProcessGrid &grid, Lanes &lanes, Timer &timer,
                                           std::span<const ReductionItem> items,
-                                          std::span<const int> axes, int threads);
+                                          std::span<const int> axes, int threads,
+                                          bool reproducible);
 
 } // namespace fusion

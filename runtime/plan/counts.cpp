@@ -1,8 +1,10 @@
 #include "plan/counts.h"
 
 #include "comm/collectives.h"
+#include "comm/exact_total.h"
 #include "comm/halo_exchange.h"
 #include "comm/halo_route.h"
+#include "comm/packing.h"
 #include "core/placement.h"
 #include "core/strided.h"
 
@@ -100,17 +102,21 @@ Traffic count_gather(Domain &domain, const Array &target, const Array &source) {
   });
 }
 
-Traffic count_scan(Domain &domain, const Array &array, int axis) {
+Traffic count_scan(Domain &domain, const Array &array, int axis, bool reproducible) {
   const int dim = dim_along(array, axis);
   return total(domain, kinds_of_rank(domain, array.layout), [&](int rank) {
     const Cut cut = domain.grid(array.layout).along(array.dims[dim], rank);
-    const Box last = with(share_of(domain, array, rank).owned, dim, {0, 1});
-    return std::array{cut.part + 1 < cut.parts ? bytes_in(array, last) : 0};
+    const Index lines = volume(array.rank, with(share_of(domain, array, rank).owned, dim, {0, 1})),
+                bundles = reproducible ? scan_bundles(lines, cut.parts) : 1;
+    std::vector<Index> sent;
+    for (Index number = 0; cut.part + 1 < cut.parts && number < bundles; ++number)
+      sent.push_back(portion(lines, bundles, number).size() * bytes_of(array.element));
+    return sent;
   });
 }
 
 Traffic count_reduction(Domain &domain, std::span<const ReductionItem> items, int layout,
-                        std::span<const int> axes) {
+                        std::span<const int> axes, bool reproducible) {
   int group = 1;
   for (const int axis : axes)
     group *= domain.grid(layout).along(axis).parts;
@@ -118,7 +124,9 @@ Traffic count_reduction(Domain &domain, std::span<const ReductionItem> items, in
     // Scalars go to all ranks, and arrays to a group: in one message if that is all ranks.
     Index over_all = 0, over_group = 0;
     for (const ReductionItem item : items) {
-      const Index bytes = bytes_in(*item.array, share_of(domain, *item.array, rank).window);
+      const Index bytes = reproducible && ExactTotal::suits(item)
+                              ? ExactTotal::bytes_sent(*item.array)
+                              : bytes_in(*item.array, share_of(domain, *item.array, rank).window);
       if (item.array->rank == 0 || group == domain.communicator().size())
         over_all += bytes;
       else if (group > 1)

@@ -11,9 +11,9 @@ Traffic count_halo(Domain &domain, const Array &array, std::span<const HaloDim> 
                    HaloNeeds needs);
 Traffic count_slice(Domain &domain, const Array &target, const Array &source);
 Traffic count_gather(Domain &domain, const Array &target, const Array &source);
-Traffic count_scan(Domain &domain, const Array &array, int axis);
+Traffic count_scan(Domain &domain, const Array &array, int axis, bool reproducible);
 Traffic count_reduction(Domain &domain, std::span<const ReductionItem> items, int layout,
-                        std::span<const int> axes);
+                        std::span<const int> axes, bool reproducible);
 
 /// Ranks whose shares in a layout have the same sizes and touch the same ends.
 struct Kind {

@@ -15,7 +15,7 @@ Forecast rehearse(const Program &program, Options options, int ranks,
   const SplitWishes wishes = std::exchange(options.wishes, {});
   options.progress = ProgressStyle::none;
   Run run(program, std::move(options), alone);
-  Understudy understudy(run.domain, ranks, wishes, program.steered_by_arrays);
+  Understudy understudy(run.domain, ranks, wishes, program);
   Rehearsal &rehearsal = understudy.rehearsal;
   run.understudy = &understudy;
   run.memory.promise_only();

@@ -168,7 +168,9 @@ bool Understudy::gather(const Array &target, const Array &source, Site site) {
 }
 
 bool Understudy::scan(const Array &array, int axis, Site site) {
-  const auto count = [&array, axis](Domain &domain) { return count_scan(domain, array, axis); };
+  const auto count = [this, &array, axis](Domain &domain) {
+    return count_scan(domain, array, axis, reproducible);
+  };
   rehearsal.charge(rehearsal.account_of(array, {array.name, "scan", site, count}));
   return rehearsal.admits(array);
 }
@@ -193,8 +195,10 @@ Halo &Understudy::stand_in(Halo &real, const Array &array, Items<HaloDim> dims, 
 Reduction &Understudy::stand_in(Reduction &real, const std::string &name,
                                 Items<ReductionItem> items, int layout, Items<int> axes,
                                 Site site) {
-  const auto count = [items = std::vector(items), layout, axes = std::vector(axes)](
-                         Domain &domain) { return count_reduction(domain, items, layout, axes); };
+  const auto count = [this, items = std::vector(items), layout,
+                      axes = std::vector(axes)](Domain &domain) {
+    return count_reduction(domain, items, layout, axes, reproducible);
+  };
   return hire<ReductionStandIn>(real, items, Account{name, "combine", site, count});
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "comm/array_redistribution.h"
+#include "fusion/program.h"
 #include "fusion/solve.h"
 #include "plan/memory_forecast.h"
 #include "plan/rehearsal.h"
@@ -17,8 +18,9 @@ class Equation;
 
 class Understudy {
 public:
-  Understudy(const Domain &real, int ranks, SplitWishes wishes, bool steered)
-      : rehearsal(real, ranks, std::move(wishes), steered) {}
+  Understudy(const Domain &real, int ranks, SplitWishes wishes, const Program &program)
+      : rehearsal(real, ranks, std::move(wishes), program.steered_by_arrays),
+        reproducible(program.reproducible) {}
 
   // Each charges its traffic, and says whether the one process should go on to do it.
   bool slice(Array &target, const Array &source, Site site);
@@ -47,6 +49,7 @@ private:
     return *made;
   }
 
+  bool reproducible;
   std::vector<std::shared_ptr<void>> cast;
   std::vector<TransformStandIn *> transforms;
 };

@@ -45,7 +45,8 @@ Pipeline::Pipeline(Run &run, const Problem &problem, const Teams &teams, Communi
 LineShape Pipeline::pruned_shape(int pass, Index width) const {
   const Route &route = itinerary.route;
   const LineShape shape = shape_of(problem, route, pass);
-  if (!problem.prunes)
+  // What a filter keeps depends on the team's part of the batch, and on its earlier multipliers.
+  if (!problem.prunes || (problem.fixed_order && problem.is_filter()))
     return shape;
   return shape.pruned_to(width, std::ssize(route.kept[route.order[pass]]), widest_vector_bits());
 }
@@ -147,7 +148,8 @@ void Pipeline::set_multiplier(const Launch &multiplier) {
 
 void Pipeline::run(const Launch &load, const Launch &store) {
   const SlabKernel loader{load, all_dims, problem.input},
-      storer{store, all_dims, problem.way == Way::forward ? Element::complex : problem.space};
+      storer{store, all_dims, problem.way == Way::forward ? Element::complex : problem.space,
+             problem.fixed_order && problem.is_filter()};
   // Each step is one round behind the one before it.
   for (Index turn = 0; turn + 1 < itinerary.rounds + std::ssize(steps); ++turn)
     for (Index step = 0; step < std::ssize(steps); ++step)

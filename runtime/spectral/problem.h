@@ -69,6 +69,8 @@ struct Problem {
   /// If not, a filter keeps all modes, and FFTW does the whole of each line.
   bool prunes = true;
   bool repeats;
+  /// If given, the order of the passes, and no result's bits depend on the split or the support.
+  std::optional<std::vector<int>> fixed_order;
 };
 
 } // namespace fusion::spectral

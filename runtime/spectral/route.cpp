@@ -139,6 +139,8 @@ Route choose_route(const Problem &problem, const Teams &teams, const Box &box,
       if (problem.dims[dim].transformed() && problem.dims[dim].modes.kind == AxisKind::half_modes)
         half_axis = dim;
     }
+  if (problem.fixed_order)
+    likely = *problem.fixed_order;
   std::vector<std::size_t> places(likely.size());
   for (std::size_t i = 0; i < places.size(); ++i)
     places[i] = i;
@@ -154,8 +156,23 @@ Route choose_route(const Problem &problem, const Teams &teams, const Box &box,
       route.kept[route.halved] = halved(support[route.halved]);
     }
     search.try_order(std::move(route));
-  } while (++tried < most_orders && std::ranges::next_permutation(places).found);
+  } while (!problem.fixed_order && ++tried < most_orders &&
+           std::ranges::next_permutation(places).found);
   return std::move(search.best);
+}
+
+Problem with_fixed_order(Problem problem, std::span<const Layout> layouts) {
+  std::vector<std::vector<int>> parts;
+  for (const Layout &layout : layouts)
+    for (std::vector<int> &own = parts.emplace_back(); own.size() < layout.axes.size();)
+      own.push_back(own.empty() ? 2 : 1);
+  // The sides of a solve's modes depend on the real split.
+  Problem nominal = problem;
+  nominal.mode_sides.reset();
+  const Teams teams(nominal, layouts, parts, 2);
+  problem.fixed_order =
+      choose_route(nominal, teams, teams.box_of(nominal, 0), nominal.all_modes()).order;
+  return problem;
 }
 
 } // namespace fusion::spectral

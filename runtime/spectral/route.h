@@ -28,4 +28,8 @@ struct Route {
 Route choose_route(const Problem &problem, const Teams &teams, const Box &box,
                    const Support &support);
 
+/// For `--reproducible`: fixes the order that would be cheapest for all modes on two ranks, if each
+/// layout split the axis that it prefers.
+Problem with_fixed_order(Problem problem, std::span<const Layout> layouts);
+
 } // namespace fusion::spectral

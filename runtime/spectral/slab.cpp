@@ -1,12 +1,27 @@
 #include "spectral/slab.h"
 
+#include "fusion/simd.h"
 #include "sweep/launch.h"
 
 #include <cstring>
 
 namespace fusion::spectral {
 
+static void add_zero(double *reals, Index count) {
+  constexpr Index width = simd::lanes<Real2>;
+#pragma GCC unroll 4
+  for (Index i = 0; i + width <= count; i += width)
+    simd::store(reals + i, simd::load<Real2>(reals + i) + 0.0);
+  if (count % width != 0)
+    reals[count - 1] += 0.0;
+}
+
 void SlabKernel::call(const Box &box, const View &view) const {
+  if (const Interval row = box[dims.back()]; unsigns_zeros)
+    for_each_point<1>(dims.first(dims.size() - 1), box, {&view}, [&](auto places) {
+      const Index parts = bytes_of(element) / Index{sizeof(double)};
+      add_zero(reinterpret_cast<double *>(places[0]) + row.begin * parts, row.size() * parts);
+    });
   const int rank = static_cast<int>(dims.size());
   Array slab; // NOLINT(cppcoreguidelines-pro-type-member-init): kernels use no more than is set.
   slab.name = "a transform's slab";

@@ -11,6 +11,8 @@ struct SlabKernel {
   const Launch &launch;
   std::span<const int> dims; ///< Those of the transform that it has.
   Element element;
+  /// It reads every zero as +0, which hides whether a line was computed or was skipped.
+  bool unsigns_zeros = false;
 
   /// Has it write a box of `held` elements, whose rows are contiguous. What its bounds leave out is
   /// zero, and reals are widened if need be.

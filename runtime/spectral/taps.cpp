@@ -1,11 +1,15 @@
 #include "spectral/taps.h"
 
-#include "fusion/simd.h"
+#include "fusion/math.h"
 
 #include <cmath>
 #include <complex>
 #include <cstring>
 #include <numbers>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 namespace fusion::spectral {
 namespace {
@@ -92,6 +96,26 @@ FUSION_INLINE V conjugate(const V &z) {
   return z * simd::load<V>(signs);
 }
 
+// Each adds `z * factor` to `sum`. A compiler that was left to fuse these might not do so in all
+// the loops below, and a line's bits would then depend on its neighbours in its group.
+FUSION_INLINE void add_product(Real2 &sum, const Real2 &z, double factor) {
+#ifdef __FP_FAST_FMA
+  sum = math::fma(z, simd::splat<Real2>(factor), sum);
+#else
+  sum += z * factor;
+#endif
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2,fma")]] inline void add_product(Real4 &sum, const Real4 &z, double factor) {
+  sum = _mm256_fmadd_pd(z, _mm256_set1_pd(factor), sum);
+}
+
+[[gnu::target("avx512f")]] inline void add_product(Real8 &sum, const Real8 &z, double factor) {
+  sum = _mm512_fmadd_pd(z, _mm512_set1_pd(factor), sum);
+}
+#endif
+
 /// What a mode's loop needs. `Terms` is the number of factors for each strand, or 0 if there is one
 /// strand and its factor is real.
 template <class V, int Terms, class Bins>
@@ -108,12 +132,12 @@ struct Strands {
     for (Index strand = 0; strand < count; ++strand, factors += Terms) {
       const Index offset = strand * stride;
       const V z = spectrum.load(bins[0] + offset);
-      a_re += z * factors[0].re;
-      a_im += z * factors[0].im;
+      add_product(a_re, z, factors[0].re);
+      add_product(a_im, z, factors[0].im);
       if constexpr (Terms == 2) {
         const V mirror = spectrum.load(bins[1] + offset);
-        b_re += mirror * factors[1].re;
-        b_im += mirror * factors[1].im;
+        add_product(b_re, mirror, factors[1].re);
+        add_product(b_im, mirror, factors[1].im);
       }
     }
     return (a_re + conjugate(b_re)) + crossed(conjugate(a_im) + b_im);
@@ -126,11 +150,17 @@ struct Strands {
 #pragma GCC unroll 2
     for (Index strand = 0; strand < count; ++strand, factors += Terms) {
       const Index offset = strand * stride;
-      const Index p = bins[0] + offset, q = bins[1] + offset;
-      spectrum.store(spectrum.load(p) + x * factors[0].re + i_x * factors[0].im, p);
+      add_to(bins[0] + offset, x, i_x, factors[0]);
       if constexpr (Terms == 2)
-        spectrum.store(spectrum.load(q) + conj_x * factors[1].re + i_conj_x * factors[1].im, q);
+        add_to(bins[1] + offset, conj_x, i_conj_x, factors[1]);
     }
+  }
+
+  FUSION_INLINE void add_to(Index bin, const V &x, const V &i_x, const Complex &factor) const {
+    V sum = spectrum.load(bin);
+    add_product(sum, x, factor.re);
+    add_product(sum, i_x, factor.im);
+    spectrum.store(sum, bin);
   }
 };
 
@@ -205,14 +235,16 @@ FUSION_INLINE void run_with(const Taps &taps, std::byte *spectrum, const Lanes &
 // The runtime is built for any processor. Like FFTW, these loops use the vectors that it has.
 #ifdef __x86_64__
 template <Way Direction>
-[[gnu::target("avx512f")]] void run_512(const Taps &taps, std::byte *spectrum, const Lanes &modes,
-                                        Interval active, Lookahead &ahead) {
+[[gnu::target("avx512f"), gnu::flatten]] void run_512(const Taps &taps, std::byte *spectrum,
+                                                      const Lanes &modes, Interval active,
+                                                      Lookahead &ahead) {
   run_with<Real8, Direction>(taps, spectrum, modes, active, ahead);
 }
 
 template <Way Direction>
-[[gnu::target("avx2,fma")]] void run_256(const Taps &taps, std::byte *spectrum, const Lanes &modes,
-                                         Interval active, Lookahead &ahead) {
+[[gnu::target("avx2,fma"), gnu::flatten]] void run_256(const Taps &taps, std::byte *spectrum,
+                                                       const Lanes &modes, Interval active,
+                                                       Lookahead &ahead) {
   run_with<Real4, Direction>(taps, spectrum, modes, active, ahead);
 }
 #endif

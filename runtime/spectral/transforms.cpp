@@ -57,7 +57,8 @@ private:
   /// Teams choose their routes alone, so all ranks plan now for any route.
   void measure_plans() const {
     constexpr Index fewest_measured_points = 1 << 16;
-    if (!problem.repeats || volume(problem.rank(), problem.whole()) < fewest_measured_points)
+    if (problem.fixed_order || !problem.repeats ||
+        volume(problem.rank(), problem.whole()) < fewest_measured_points)
       return;
     const bool several = std::ranges::count_if(problem.dims, &ProblemDim::transformed) > 1;
     for (const ProblemDim &dim : problem.dims)
@@ -92,12 +93,18 @@ private:
   std::optional<Pipeline> pipeline;
 };
 
+Problem for_program(const Run &run, Problem problem) {
+  return run.program.reproducible ? with_fixed_order(std::move(problem), run.domain.layouts)
+                                  : problem;
+}
+
 } // namespace
 
 std::unique_ptr<Transform> make_transform(Run &run, Problem problem) {
   Timer &timer = run.transforms.unreported.emplace_back();
-  auto transform = std::make_unique<RunningTransform>(run, std::move(problem), "", Site{}, timer,
-                                                      run.transforms.unreported.emplace_back());
+  auto transform =
+      std::make_unique<RunningTransform>(run, for_program(run, std::move(problem)), "", Site{},
+                                         timer, run.transforms.unreported.emplace_back());
   transform->prepare();
   return transform;
 }
@@ -121,7 +128,7 @@ Transform &declare_transform(Context &context, Text label, const TransformShape 
                              bool repeats, Site site) {
   Run &run = context.internals();
   run.workload.add(shape, repeats);
-  spectral::Problem problem(shape, run.domain.axes, repeats);
+  spectral::Problem problem = spectral::for_program(run, {shape, run.domain.axes, repeats});
   if (run.understudy)
     return run.understudy->stand_in(std::move(problem), label, run.threads, site);
   Timer &timer = run.timers[run.timers.add(label, "transform", site)],

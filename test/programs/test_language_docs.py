@@ -23,6 +23,8 @@ def check(text):
     options = [f"--define={value}" for value in re.findall(r" -D (\S+)", text)]
     if "# fusionc compile" in text:
         options.append("--refuse-unlowered")
+    if " --reproducible" in text:
+        options.append("--reproducible")
     return execute(TRANSLATE, "--import-fus", "spec.fus", *options)
 
 
@@ -32,7 +34,7 @@ def side(diff, marks):
 
 def test_the_index_lists_every_tag():
     header = (ROOT / "compiler" / "Frontend" / "Syntax" / "Diagnostics.h").read_text()
-    assert list(ENTRIES) == sorted(re.findall(r'constexpr Tag \w+\{"(.*)"\}', header))
+    assert list(ENTRIES) == sorted(re.findall(r'constexpr Tag \w+\{"(.*?)"', header))
 
 
 @pytest.mark.parametrize("tag", ENTRIES)
@@ -40,11 +42,12 @@ def test_an_entry_gives_its_error_and_its_repair_works(tag):
     [message] = re.findall(r"^`(.*)`\n\n```diff$", ENTRIES[tag], re.MULTILINE)
     [diff] = blocks(ENTRIES[tag], "diff")
     done = check(side(diff, " -"))
-    [error] = re.findall(r"^spec\.fus:\d+:\d+: error: (.*)$", done.stderr, re.MULTILINE)
-    assert done.returncode == 1
+    kind, status = ("warning", 0) if ENTRIES[tag].startswith("\nA warning") else ("error", 1)
+    [error] = re.findall(rf"^spec\.fus:\d+:\d+: {kind}: (.*)$", done.stderr, re.MULTILINE)
+    assert done.returncode == status
     assert error.startswith(message)
     assert error.endswith(f" [{tag}]")
-    succeeded(check(side(diff, " +")))
+    assert succeeded(check(side(diff, " +"))).stderr == ""
 
 
 def test_the_reference_shows_valid_specs():

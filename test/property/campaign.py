@@ -22,12 +22,15 @@ def main():
     add("--count", type=int, default=200, help="specs to try (default: 200)")
     add("--shrink", type=float, default=120, metavar="SECONDS", help="for each failure (120)")
     add("--keep", type=Path, default=Path("campaign.out"), metavar="DIR", help="(campaign.out)")
+    add("--reproducible", action="store_true", help="compile every spec so, not one in four")
     args = parser.parse_args()
     print(f"seed {args.seed}", flush=True)
     outcomes = Counter()
 
     @for_cases(args.seed, args.count)
     def attempt(case):
+        if args.reproducible and "--reproducible" not in case.options:
+            case = case._replace(options=(*case.options, "--reproducible"))
         try:
             fault = find_fault(case)
         except Unfit:

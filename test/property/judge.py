@@ -24,7 +24,7 @@ class Unfit(Exception):
 
 
 class Fault(NamedTuple):
-    kind: str  # "compile", "run", "wrong" or "plan"
+    kind: str  # "compile", "run", "wrong", "plan" or "bits"
     run: int  # Its place among the case's runs.
     details: str
 
@@ -76,6 +76,15 @@ def _plan_errors(command, run, report_file, folder):
     return "\n".join(harness.plan_errors(plan, report))
 
 
+def _bit_errors(run, found, folder):
+    """How a reproducible run differs from the plainest launch of the same problem."""
+    plain = folder / f"plain-{found.name}"
+    done = harness.launch(folder / "program", *run.settings, "--out", plain, cwd=folder)
+    if done.returncode:
+        return f"exit status {done.returncode} on one rank\n{done.stderr}"
+    return "" if "PETSc" in done.stderr else "\n".join(harness.bit_differences(plain, found))
+
+
 def find_fault(case):
     """The first way in which the compiled program fails, or None."""
     with tempfile.TemporaryDirectory(prefix="fusionc-case-") as scratch:
@@ -84,6 +93,7 @@ def find_fault(case):
         done = harness.fusionc("compile", spec, "-o", folder / "program", *case.options)
         if done.returncode:
             return Fault("compile", 0, done.stderr)
+        reproducible = "--reproducible" in case.options and "PETSc" not in done.stderr
         for number, (run, (expected, printed)) in enumerate(zip(case.runs, results, strict=True)):
             found = folder / f"found{number}"
             command = (folder / "program", *run.settings, *run.options)
@@ -103,6 +113,9 @@ def find_fault(case):
                 return Fault("wrong", number, f"printed {notes!r}, expected {printed!r}")
             if wrong := _plan_errors(command, run, found / "report.json", folder):
                 return Fault("plan", number, wrong)
+            same_bits = reproducible and "PETSc" not in done.stderr
+            if same_bits and (wrong := _bit_errors(run, found, folder)):
+                return Fault("bits", number, wrong)
     return None
 
 

@@ -51,6 +51,16 @@ def ChooseStorage : Dist_Pass<"choose-storage"> {
   let options = [Option<"optimize", "optimize", "bool", "true", "Also keep values to save work">];
 }
 
+def ReproduceReductions : Dist_Pass<"reproduce-reductions"> {
+  let summary = "For `--reproducible`: makes each reduction independent of the order of its terms";
+  let description = [{
+    Assumes the stage that `field-to-dist` gives each reduction. A sum to a scalar is marked
+    `dist.exact`, for the runtime's accumulator. That is too large for each point of an array, so a
+    sum to an array finds its largest term first, and then adds three slices of the terms' bits, with
+    no rounding. The terms of `max` and `min` lose the signs of their zeros and the payloads of NaNs.
+  }];
+}
+
 def ChooseLayouts : Dist_Pass<"choose-layouts"> {
   let summary = "Chooses the layout of each op that has a choice, to move the least data";
   let description = [{

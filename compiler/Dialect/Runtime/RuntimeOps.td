@@ -155,4 +155,11 @@ def Runtime_StoreOp : Runtime_Op<"store", [AttrSizedOperandSegments]> {
   let hasVerifier = 1;
 }
 
+def Runtime_TallyOp : Runtime_Op<"tally"> {
+  let summary = "Adds a real, or each lane of a vector, to an exact sum";
+  let arguments = (ins Arg<Runtime_ObjectType, "the `Tally`", [MemRead, MemWrite]>:$tally,
+                       AnyTypeOf<[F64, VectorOfNonZeroRankOf<[F64]>]>:$terms);
+  let assemblyFormat = "$tally `,` $terms attr-dict `:` qualified(type($tally)) `,` type($terms)";
+}
+
 #endif

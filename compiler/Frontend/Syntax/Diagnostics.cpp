@@ -1,5 +1,7 @@
 #include "Frontend/Syntax/Diagnostics.h"
 
+#include <algorithm>
+
 namespace fusion::frontend {
 
 static std::string prefix(Place place) {
@@ -14,10 +16,15 @@ void Diagnostics::add(Diagnostic error) {
   errors.emplace(std::move(key), std::move(error));
 }
 
+bool Diagnostics::refuses() const {
+  return std::any_of(errors.begin(), errors.end(),
+                     [](const auto &entry) { return entry.second.tag.severity == "error"; });
+}
+
 std::string Diagnostics::text() const {
   std::string text;
   for (const auto &[key, error] : errors) {
-    text += prefix(error.place) + "error: " + error.message + " [";
+    text += prefix(error.place) + std::string(error.tag.severity) + ": " + error.message + " [";
     text += std::string(error.tag.text) + "]\n";
     if (error.place.line != 0)
       text += excerpt(error.place);

@@ -13,6 +13,7 @@ namespace fusion::frontend {
 /// The kind of an error. Each has an entry in `docs/errors.md`.
 struct Tag {
   std::string_view text;
+  std::string_view severity = "error";
 };
 
 namespace tag {
@@ -30,6 +31,7 @@ constexpr Tag import{"import"};
 constexpr Tag location{"location"};
 constexpr Tag notAffine{"not-affine"};
 constexpr Tag notFixed{"not-fixed"};
+constexpr Tag notReproducible{"not-reproducible", "warning"};
 constexpr Tag notScalar{"not-scalar"};
 constexpr Tag pastEnd{"past-end"};
 constexpr Tag shift{"shift"};
@@ -70,6 +72,8 @@ public:
   void add(Diagnostic error);
 
   bool empty() const { return errors.empty(); }
+  /// Whether any is more than a warning.
+  bool refuses() const;
 
   /// All the errors, in the order of the source.
   std::string text() const;

@@ -16,6 +16,8 @@ FLAGS = (
     *("-std=c++20", "-fopenmp", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"),
     *("-Wno-psabi", f"-I{RUNTIME_SOURCES / 'include'}"),
 )
+# Where GCC 12 vectorises a complex product at the end of a row, it fuses what it was told not to.
+REPRODUCIBLE_FLAGS = ("-fno-tree-vectorize",)
 
 # If this does not build either, a failure is not the generated code's.
 EMPTY_PROGRAM = b"""#include "fusion/program.h"
@@ -41,6 +43,7 @@ def build(module: bytes, options: Options, tools: Toolchain, program: Path) -> N
     source = generate(module, options, targets.describe(probe.macros))
     flags = [*FLAGS, *target_flags, "-O2" if options.optimize else "-O1"]
     flags += ["-g"] if options.debug else []
+    flags += REPRODUCIBLE_FLAGS if options.reproducible else ()
     libraries = runtime.link_arguments(tools, probe)
     with tempfile.TemporaryDirectory(prefix="fusionc-") as scratch:
         file, made = Path(scratch, "main.cpp"), Path(scratch, "program")

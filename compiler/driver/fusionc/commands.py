@@ -31,13 +31,13 @@ def _destination(path: Path, spec: Path) -> Path:
 
 
 def check(args: Namespace) -> int:
-    stages.import_spec(args.spec, tuple(args.defines), to_compile=False)
+    stages.import_spec(args.spec, Options(defines=tuple(args.defines)), to_compile=False)
     return 0
 
 
 def compile_(args: Namespace) -> int:
     options, tools = _options(args), toolchain.chosen()
-    module = stages.import_spec(args.spec, options.defines)
+    module = stages.import_spec(args.spec, options)
     if not args.emit:
         program = _destination(args.output or Path(args.spec.stem), args.spec)
         build.build(module, options, tools, program)
@@ -65,7 +65,7 @@ def run(args: Namespace) -> int:
     if args.emit:
         return compile_(args)
     options, tools = _options(args), toolchain.chosen()
-    module = stages.import_spec(args.spec, options.defines)
+    module = stages.import_spec(args.spec, options)
     program = build.cached(module, options, tools, args.spec.stem)
     if args.output:
         build.install(program, _destination(args.output, args.spec))
@@ -74,7 +74,7 @@ def run(args: Namespace) -> int:
 
 def plan(args: Namespace) -> int:
     options, tools = _options(args), toolchain.chosen()
-    module = stages.import_spec(args.spec, options.defines)
+    module = stages.import_spec(args.spec, options)
     program = build.cached(module, options, tools, args.spec.stem)
     command = [str(program), "--dry-run", "--ranks", str(args.ranks), *["--json"] * args.json]
     threads = args.threads or launch.usual_threads(args.ranks)
@@ -85,7 +85,7 @@ def explain(args: Namespace) -> int:
     from .explain import report
 
     options = _options(args)
-    module = stages.import_spec(args.spec, options.defines)
+    module = stages.import_spec(args.spec, options)
     print(report(stages.remarks(module, options, build.target_of(options, toolchain.chosen()))))
     return 0
 
@@ -95,7 +95,7 @@ def verify(args: Namespace) -> int:
     from .verify import Trial, verify
 
     options = _options(args)
-    module = stages.import_spec(args.spec, options.defines)
+    module = stages.import_spec(args.spec, options)
     with tempfile.TemporaryDirectory(prefix="fusionc-verify-") as scratch:
         trial = Trial(
             module=module,

@@ -22,7 +22,7 @@ def _run(tool: Path, arguments: list[str], given: bytes) -> subprocess.Completed
     return done
 
 
-def import_spec(spec: Path, defines: tuple[str, ...], to_compile: bool = True) -> bytes:
+def import_spec(spec: Path, options: Options, to_compile: bool = True) -> bytes:
     """Checks a spec, shows its diagnostics, and gives its module in the `field` dialect."""
     if spec.is_dir():
         raise Failure(f"'{spec}' is a folder, not a spec")
@@ -31,8 +31,9 @@ def import_spec(spec: Path, defines: tuple[str, ...], to_compile: bool = True) -
     # The tools would take these first characters for an option, or for a file of options.
     name = f"./{spec}" if str(spec).startswith(("-", "@")) else str(spec)
     command = [str(built(TRANSLATE)), "--import-fus", name, LOCATIONS]
-    command += [f"--define={define}" for define in defines]
+    command += [f"--define={define}" for define in options.defines]
     command += ["--refuse-unlowered"] if to_compile else []
+    command += ["--reproducible"] if options.reproducible else []
     done = subprocess.run(command, capture_output=True)
     if done.returncode not in (0, 1):
         raise our_bug("the front end failed", done, spec.read_bytes())
@@ -49,6 +50,7 @@ def _pipeline(options: Options, target: Target, *more: str) -> list[str]:
         f"vector-bits={target.vector_bits}",
         f"fma={target.fma}".lower(),
         f"debug={options.debug}".lower(),
+        f"reproducible={options.reproducible}".lower(),
         *more,
     ]
     return [*options.first_passes, f"--fusion-pipeline={' '.join(settings)}"]

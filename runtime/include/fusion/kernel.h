@@ -6,6 +6,7 @@
 #include "fusion/math.h"
 #include "fusion/solve.h"
 #include "fusion/spectral.h"
+#include "fusion/tally.h"
 
 namespace fusion {
 

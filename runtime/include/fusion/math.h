@@ -3,6 +3,7 @@
 // A template takes a scalar or a vector, and gives the same bits in each lane as for the scalar.
 #pragma once
 
+#include "fusion/library.h"
 #include "fusion/simd.h"
 
 namespace fusion::math {
@@ -145,23 +146,7 @@ inline Index floor(double x) { return to_int(__builtin_floor(x)); }
 inline Index ceil(double x) { return to_int(__builtin_ceil(x)); }
 inline Index round(double x) { return to_int(__builtin_round(x)); }
 
-inline double sin(double x) { return __builtin_sin(x); }
-inline double cos(double x) { return __builtin_cos(x); }
-inline double tan(double x) { return __builtin_tan(x); }
-inline double asin(double x) { return __builtin_asin(x); }
-inline double acos(double x) { return __builtin_acos(x); }
-inline double atan(double x) { return __builtin_atan(x); }
-inline double atan2(double y, double x) { return __builtin_atan2(y, x); }
-inline double sinh(double x) { return __builtin_sinh(x); }
-inline double cosh(double x) { return __builtin_cosh(x); }
-inline double tanh(double x) { return __builtin_tanh(x); }
-inline double exp(double x) { return __builtin_exp(x); }
-inline double log(double x) { return __builtin_log(x); }
-inline double log10(double x) { return __builtin_log10(x); }
-inline double erf(double x) { return __builtin_erf(x); }
-inline double erfc(double x) { return __builtin_erfc(x); }
-inline double pow(double x, double y) { return __builtin_pow(x, y); }
-inline double arg(double x) { return __builtin_atan2(0.0, x); }
+FUSION_INLINE double arg(double x) { return atan2(0.0, x); }
 
 /// The remainder has the sign of `b`.
 double mod(double a, double b);
@@ -173,8 +158,8 @@ double i0e(double x);
 //===- On complex numbers
 //-----------------------------------------------------------------------===//
 
-inline double abs(Complex z) { return __builtin_hypot(z.re, z.im); }
-inline double arg(Complex z) { return __builtin_atan2(z.im, z.re); }
+FUSION_INLINE double abs(Complex z) { return hypot(z.re, z.im); }
+FUSION_INLINE double arg(Complex z) { return atan2(z.im, z.re); }
 
 Complex sin(Complex z);
 Complex cos(Complex z);

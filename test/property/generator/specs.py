@@ -274,7 +274,8 @@ def write_case(random):
     scope = scope.but(timed=True, counters=counters)
     lines += _steps(scope) + _outputs(scope)
     options = scope.weighted({(): 8, ("--debug",): 2, ("-O0",): 1, ("--target", "generic"): 1})
-    return Case("\n".join(lines) + "\n", options, _runs(scope))
+    runs = _runs(scope)
+    return Case("\n".join(lines) + "\n", options + ("--reproducible",) * scope.chance(0.25), runs)
 
 
 def random_cases(family):

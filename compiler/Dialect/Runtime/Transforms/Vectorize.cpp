@@ -47,7 +47,8 @@ public:
   bool needsLanes(Operation *op) const {
     if (auto load = dyn_cast<LoadOp>(op))
       return !isConsecutive(load.getIndex());
-    return !isa<StoreOp>(op) && !isa<arith::ArithDialect, math::MathDialect>(op->getDialect());
+    return !isa<StoreOp, TallyOp>(op) &&
+           !isa<arith::ArithDialect, math::MathDialect>(op->getDialect());
   }
 
   bool isAllVectors() const { return scalarised == 0; }
@@ -71,7 +72,7 @@ public:
   /// The points before `done`, if that is given, have been computed already and must not be again.
   void fillFrom(scf::ForOp scalar, Value done = {}) {
     auto isUpdate = [](LoadOp load) { return load.getPointer().getType().getWritable(); };
-    bool repeatable = scalar.getYieldedValues().empty() &&
+    bool repeatable = scalar.getYieldedValues().empty() && scalar.getOps<TallyOp>().empty() &&
                       llvm::none_of(scalar.getBody()->getOps<LoadOp>(), isUpdate);
     overlaps = done != nullptr;
     if (done && !repeatable)
@@ -151,7 +152,18 @@ private:
                     overlaps ? nullptr : store.getStream());
   }
 
+  void widenTally(TallyOp tally) {
+    Value terms = vectorOf(tally.getTerms());
+    if (fresh) {
+      Value zero = arith::ConstantOp::create(outside, loc, outside.getF64FloatAttr(0));
+      terms = arith::SelectOp::create(builder, loc, fresh, terms, vectorOf(zero));
+    }
+    TallyOp::create(builder, tally.getLoc(), tally.getTally(), terms);
+  }
+
   void widen(Operation *op) {
+    if (auto tally = dyn_cast<TallyOp>(op))
+      return widenTally(tally);
     if (auto store = dyn_cast<StoreOp>(op))
       return widenStore(store);
     Value result = op->getResult(0);
