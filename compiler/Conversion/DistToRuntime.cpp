@@ -210,7 +210,7 @@ private:
   }
 
   Value lower(InterpolateOp op) {
-    return compute(op.getType(), "interpolate",
+    return compute(op.getType(), op.getType().isF64() ? "interpolate" : "interpolate_complex",
                    {operand(op, 0), Argument::braces(op.getPositions())});
   }
 
@@ -311,14 +311,20 @@ private:
   }
 
   Value lower(ReadFileOp op) {
-    return ask(nullptr, "read", {op.getBuffer(), operand(op, 1), operand(op, 2), site()});
+    Arguments arguments(op->operand_begin(), op->operand_end());
+    arguments.push_back(site());
+    return ask(nullptr, "read", arguments);
   }
 
   Value lower(OpenTableOp op) {
     auto scales = op.getScales().getAsRange<StringAttr>();
-    return ask(op.getType(), "open_table",
-               {operand(op, 0), operand(op, 1),
-                Argument::braces(Arguments(scales.begin(), scales.end())), site()});
+    Arguments arguments = {operand(op, 0), operand(op, 1),
+                           Argument::word(op.getComplex() ? "Element::complex" : "Element::real"),
+                           Argument::braces(Arguments(scales.begin(), scales.end()))};
+    if (op.getRecord())
+      arguments.insert(arguments.end(), {operand(op, 2), tableHolders++});
+    arguments.push_back(site());
+    return ask(op.getType(), "open_table", arguments);
   }
 
   Value lower(RecordOp op) {
@@ -334,6 +340,7 @@ private:
   ImplicitLocOpBuilder b;
   DenseMap<StringAttr, Value> variables;
   DenseMap<Value, Value> reductions; ///< By their first buffer.
+  int tableHolders = 0;
 };
 
 bool needsLowering(Operation *op) {

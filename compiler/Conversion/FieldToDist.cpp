@@ -178,13 +178,16 @@ private:
   }
 
   void lowerOp(field::ReadAtOp read) {
-    Operation *byPath = loopBetween(read.getPath().getDefiningOp(), read);
-    Operation *byName = loopBetween(read.getDataset().getDefiningOp(), read);
-    OpBuilder builder(read);
-    if (byPath && byName)
-      builder.setInsertionPoint(byPath->isAncestor(byName) ? byName : byPath);
+    // The table is opened before the outermost loop in which none of its operands is defined.
+    Operation *place = loopBetween(read.getPath().getDefiningOp(), read);
+    for (Value operand : std::array<Value, 2>{read.getDataset(), read.getRecord()})
+      if (Operation *loop = operand ? loopBetween(operand.getDefiningOp(), read) : place;
+          !loop || (place && place->isAncestor(loop)))
+        place = loop;
+    OpBuilder builder(place ? place : read.getOperation());
     Value table = OpenTableOp::create(builder, read.getLoc(), builder.getType<TableType>(),
-                                      read.getPath(), read.getDataset(), read.getScales());
+                                      read.getPath(), read.getDataset(), read.getScales(),
+                                      read.getRecord(), isa<ComplexType>(field::elementOf(read)));
     holdings.sources[read] = table;
     if (!field::dimsOf(read).empty())
       return;
@@ -199,7 +202,8 @@ private:
     Value buffer =
         resultBuffer(read, Storage::exchanged, inOrder(field::dimsOf(read), read.getOrder()));
     OpBuilder builder(read);
-    ReadFileOp::create(builder, read.getLoc(), buffer, read.getPath(), read.getDataset());
+    ReadFileOp::create(builder, read.getLoc(), buffer, read.getPath(), read.getDataset(),
+                       read.getRecord());
     bind(read, buffer);
   }
 

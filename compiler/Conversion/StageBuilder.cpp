@@ -88,9 +88,9 @@ Value StageBuilder::build(Value value, const Offsets &offsets, ValueRange inputs
       .Case([&](field::ListItemOp) {
         return field::ListItemOp::create(builder, loc, element, inputs[0], inputs[1]);
       })
-      .Case([&](field::ReadAtOp) {
+      .Case([&](field::ReadAtOp at) {
         return InterpolateOp::create(builder, loc, element, holdings.sources.at(op),
-                                     inputs.drop_front(2));
+                                     inputs.slice(2, at.getPositions().size()));
       })
       .Case([&](field::PickOp pick) {
         return read(holdings.sources.at(op), pick.getInput(),

@@ -20,6 +20,23 @@ bool skips(Run &run, const Array &array) {
   return run.understudy && array.rank > 0 && !run.understudy->rehearsal.admits(array);
 }
 
+void read_array(Run &run, Array &array, const DatasetName &name, Site site) {
+  if (skips(run, array))
+    return;
+  const Stopwatch stopwatch(run.timers.find(array.name, "read", site));
+  Reading(run.domain, run.tables, name, site).fill(array, run.memory);
+}
+
+const Table *table_of(Run &run, const DatasetName &name, Items<Text> scales, int holder,
+                      Site site) {
+  const std::vector<std::string> labels(scales.begin(), scales.end());
+  Reading reading(run.domain, run.tables, name, site);
+  if (const Table *known = reading.find_table(labels, holder))
+    return known;
+  const Stopwatch stopwatch(run.timers.find(name.dataset, "read", site));
+  return reading.load_table(labels, holder);
+}
+
 } // namespace
 
 bool Context::param(Text name, bool fallback) {
@@ -137,21 +154,21 @@ void Context::tabulate(Array &array, Profile profile) {
 }
 
 void Context::read(Array &array, Text path, Text dataset, Site site) {
-  if (skips(state, array))
-    return;
-  const Stopwatch stopwatch(state.timers.find(array.name, "read", site));
-  state.ranks().together(
-      [&] { read_array(state.domain, state.memory, array, {path, dataset}, site); });
+  read_array(state, array, {path, dataset, array.element}, site);
 }
 
-const Table *Context::open_table(Text path, Text dataset, Items<Text> scales, Site site) {
-  const std::pair key(DatasetName{path, dataset},
-                      std::vector<std::string>(scales.begin(), scales.end()));
-  if (!state.tables.contains(key)) {
-    const Stopwatch stopwatch(state.timers.find(dataset, "read", site));
-    state.ranks().together([&] { state.tables[key] = read_table(key.first, key.second, site); });
-  }
-  return &state.tables.at(key);
+void Context::read(Array &array, Text path, Text dataset, Index record, Site site) {
+  read_array(state, array, {path, dataset, array.element, record}, site);
+}
+
+const Table *Context::open_table(Text path, Text dataset, Element element, Items<Text> scales,
+                                 Site site) {
+  return table_of(state, {path, dataset, element}, scales, -1, site);
+}
+
+const Table *Context::open_table(Text path, Text dataset, Element element, Items<Text> scales,
+                                 Index record, int holder, Site site) {
+  return table_of(state, {path, dataset, element, record}, scales, holder, site);
 }
 
 void Context::slice(Array &target, const Array &source, Items<int> axes, Items<Index> indices,

@@ -40,7 +40,8 @@ struct Input : InFolder {
   }
 
   std::string table_error(const std::string &path, Text dataset, Items<Text> scales) {
-    return error_of([&] { test.context.open_table(path.c_str(), dataset, scales, here); });
+    return error_of(
+        [&] { test.context.open_table(path.c_str(), dataset, Element::real, scales, here); });
   }
 
   std::string file;
@@ -66,20 +67,21 @@ TEST_F(Input, EachRankReadsItsShare) {
 }
 
 TEST_F(Input, TablesInterpolateAndClamp) {
-  const Table *table = test.context.open_table(file.c_str(), "psi", {"Z", "R"}, here);
+  const Table *table =
+      test.context.open_table(file.c_str(), "psi", Element::real, {"Z", "R"}, here);
   EXPECT_EQ(interpolate(table, {5, 3}), 18);
   EXPECT_EQ(interpolate(table, {2.5, 1.5}), 5.25);
   EXPECT_EQ(interpolate(table, {99, -1}), 11);
   EXPECT_EQ(interpolate(table, {-1, 99}), 4);
   EXPECT_TRUE(std::isnan(interpolate(table, {1, std::nan("")})));
-  EXPECT_EQ(test.context.open_table(file.c_str(), "psi", {"Z", "R"}, here), table);
+  EXPECT_EQ(test.context.open_table(file.c_str(), "psi", Element::real, {"Z", "R"}, here), table);
 }
 
 TEST_F(Input, ErrorsNameTheCause) {
   EXPECT_EQ(table_error("none.h5", "psi", {"R"}), "1 test.fus:3:5: error: cannot read 'psi' from "
                                                   "'none.h5': No such file or directory");
   EXPECT_HAS(table_error(write("a.csv", "1,2\n"), "psi", {"R"}), "not an HDF5 file");
-  EXPECT_HAS(table_error(folder, "psi", {"R"}), "Is a directory");
+  EXPECT_HAS(table_error(folder, "psi", {"R"}), "it is a folder, and has no 'index.h5'");
   EXPECT_HAS(table_error(file, "Psi", {"R"}), "no such dataset; did you mean 'psi'?");
   EXPECT_HAS(table_error(file, "packed", {"R"}), "packed with 'scale_factor'");
   EXPECT_HAS(table_error(file, "note", {"R"}), "does not hold real numbers");

@@ -170,8 +170,8 @@ def Dist_AccumulateOp : Dist_Op<"accumulate", [HasParent<"StageOp">]> {
 def Dist_InterpolateOp : Dist_Op<"interpolate", [Pure]> {
   let summary = "A table's value at a position";
   let arguments = (ins Dist_TableType:$table, Variadic<F64>:$positions);
-  let results = (outs F64:$result);
-  let assemblyFormat = "$table `(` $positions `)` attr-dict";
+  let results = (outs Field_Scalar:$result);
+  let assemblyFormat = "$table `(` $positions `)` attr-dict `:` type($result)";
 }
 
 def Dist_SweepOp : Dist_Op<"sweep", [SingleBlock, NoTerminator, RecursiveMemoryEffects]> {
@@ -348,9 +348,12 @@ def Dist_TabulateOp : Dist_Op<"tabulate"> {
 }
 
 def Dist_ReadFileOp : Dist_Op<"read_file"> {
-  let summary = "Fills a buffer from an HDF5 dataset of the same shape";
-  let arguments = (ins Dist_Target:$buffer, Field_TextType:$path, Field_TextType:$dataset);
-  let assemblyFormat = "$buffer `=` $path `,` $dataset attr-dict `:` qualified(type($buffer))";
+  let summary = "Fills a buffer from an HDF5 dataset, or from one record of an output";
+  let arguments = (ins Dist_Target:$buffer, Field_TextType:$path, Field_TextType:$dataset,
+                       Optional<I64>:$record);
+  let assemblyFormat = [{
+    $buffer `=` $path `,` $dataset (`record` $record^)? attr-dict `:` qualified(type($buffer))
+  }];
 }
 
 def Dist_RestoreOp : Dist_Op<"restore"> {
@@ -361,9 +364,11 @@ def Dist_RestoreOp : Dist_Op<"restore"> {
 
 def Dist_OpenTableOp : Dist_Op<"open_table"> {
   let summary = "Reads an HDF5 dataset and its named scales, for `dist.interpolate`";
-  let arguments = (ins Field_TextType:$path, Field_TextType:$dataset, StrArrayAttr:$scales);
+  let description = [{ With a `record`, the table lasts only until this op runs again. }];
+  let arguments = (ins Field_TextType:$path, Field_TextType:$dataset, StrArrayAttr:$scales,
+                       Optional<I64>:$record, UnitAttr:$complex);
   let results = (outs Dist_TableType:$result);
-  let assemblyFormat = "$path `,` $dataset $scales attr-dict";
+  let assemblyFormat = "$path `,` $dataset $scales (`record` $record^)? attr-dict";
 }
 
 def Dist_RecordOp : Dist_Op<"record"> {

@@ -147,18 +147,26 @@ def Field_CumsumOp : Field_Op<"cumsum", [Pure, AllTypesMatch<["input", "result"]
 }
 
 def Field_ReadOp : Field_Op<"read", [Pure]> {
-  let summary = "A real HDF5 dataset whose dimensions are the axes `order`";
-  let arguments = (ins Field_TextType:$path, Field_TextType:$dataset, StrArrayAttr:$order);
+  let summary = "An HDF5 dataset, or one record of an output, on the axes `order`";
+  let description = [{ The result's element may be an int, a real or complex. }];
+  let arguments = (ins Field_TextType:$path, Field_TextType:$dataset, StrArrayAttr:$order,
+                       Optional<I64>:$record);
   let results = (outs Field_Value:$result);
-  let assemblyFormat = "$path `,` $dataset $order `:` type($result) attr-dict";
+  let assemblyFormat =
+      "$path `,` $dataset $order (`record` $record^)? `:` type($result) attr-dict";
 }
 
-def Field_ReadAtOp : Field_Op<"read_at", [Pure]> {
+def Field_ReadAtOp : Field_Op<"read_at", [Pure, AttrSizedOperandSegments]> {
   let summary = "A dataset interpolated, pointwise, at f64 positions on its named scales";
+  let description = [{
+    The result's element may be a real or complex. If the dataset has no scale "record", the position
+    of that name is not used, and `record`, which is that position as an int, chooses a record.
+  }];
   let arguments = (ins Field_TextType:$path, Field_TextType:$dataset, StrArrayAttr:$scales,
-                       Variadic<Field_Value>:$positions);
+                       Variadic<Field_Value>:$positions, Optional<I64>:$record);
   let results = (outs Field_Value:$result);
   let assemblyFormat = [{
-    $path `,` $dataset $scales `(` $positions `:` type($positions) `)` `:` type($result) attr-dict
+    $path `,` $dataset $scales `(` $positions `:` type($positions) `)` (`record` $record^)? `:`
+    type($result) attr-dict
   }];
 }

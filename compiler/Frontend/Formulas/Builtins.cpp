@@ -107,13 +107,20 @@ Term overAxes(const Reader &reader, const Expr &call) {
 }
 
 Term read(const Reader &reader, const Expr &call) {
-  reader.expectCount(call, 2, call.labelled.empty() ? anyNumber : 2);
-  Term path = reader.text(call.operands[0]), dataset = reader.text(call.operands[1]);
-  if (call.labelled.empty())
-    return reader.at(call.place).read(path, dataset, reader.axes(argumentsAfter(call, 2)));
+  const Expr *record = call.find("record");
+  bool hasPositions = call.labelled.size() > (record ? 1 : 0);
+  reader.expectCount(call, 2, hasPositions ? 2 : anyNumber);
+  Dataset dataset{reader.text(call.operands[0]), reader.text(call.operands[1]), {}};
+  if (call.text != "read")
+    dataset.sort = call.text == "read_int" ? Sort::Int : Sort::Complex;
+  if (call.labelled.empty() || call.operands.size() > 2) {
+    Axes axes = reader.axes(argumentsAfter(call, 2));
+    return reader.at(call.place)
+        .read(dataset, axes, record ? reader.scalar(*record, Sort::Int) : nullptr);
+  }
   auto scales = llvm::map_to_vector(
       call.labelled, [](const ast::Labelled &entry) { return StringRef(entry.label.text); });
-  return reader.at(call.place).readAt(path, dataset, scales, reader.numbers(call.labelled));
+  return reader.at(call.place).readAt(dataset, scales, reader.numbers(call.labelled));
 }
 
 std::pair<field::Interpolant, Term> interpolant(const Reader &reader, const Expr &call) {
@@ -167,7 +174,7 @@ constexpr std::array builtins = {
     Builtin{"maxval", reduction<Reduction::Maxval>, false},
     Builtin{"minval", reduction<Reduction::Minval>, false},
     Builtin{"cumsum noise fft ifft", overAxes, false},
-    Builtin{"read", read, false},
+    Builtin{"read read_complex read_int", read, false},
     Builtin{"interp", interp, false},
 };
 

@@ -205,8 +205,10 @@ Term Reader::binary(const ast::Name &op, Term left, Term right, const Expr &righ
       {"+", add}, {"-", sub}, {"*", mul}, {"/", div},           {"//", floor_div},
       {"%", mod}, {"^", pow}, {"==", eq}, {"!=", ne},           {"<", lt},
       {"<=", le}, {">", gt},  {">=", ge}, {"and", logical_and}, {"or", logical_or}};
-  MapKind kind = kinds.at(op.text);
   Operations make = at(op.place);
+  if (op.text == "equals")
+    return make.residual(asNumber(left, op.place), asNumber(right, op.place));
+  MapKind kind = kinds.at(op.text);
   if ((kind == eq || kind == ne) && left->sort == Sort::Text && right->sort == Sort::Text) {
     Term same = make.sameText(left, right);
     return kind == eq ? same : make.map(logical_not, same);

@@ -258,7 +258,7 @@ private:
   Equation build(G::EquationEntryContext *context) { return build(context->equation()); }
 
   Equation build(G::EquationContext *context) {
-    Expr residual = chain(all(context->sum()), {{reading.placeOf(context->op), "-"}});
+    Expr residual = chain(all(context->sum()), {{reading.placeOf(context->op), "equals"}});
     return {build(context->NAME()), std::move(residual), optional(context->where())};
   }
 

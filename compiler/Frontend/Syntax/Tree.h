@@ -123,7 +123,7 @@ struct Evolve {
 
 struct Equation {
   Name unknown;
-  Expr residual; ///< The left side less the right.
+  Expr residual; ///< The left side less the right, joined by the operator `equals`.
   std::optional<Expr> where;
 };
 

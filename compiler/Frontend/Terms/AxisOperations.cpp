@@ -1,4 +1,4 @@
-// Operations that name axes: profiles, shifts, picks, reductions, sources and boundaries.
+// Operations that name axes: profiles, shifts, picks, reductions, noise and boundaries.
 #include "Frontend/Terms/Operations.h"
 
 namespace fusion::frontend {
@@ -130,21 +130,6 @@ Term Operations::noise(Term seed, const Axes &axes) const {
   for (const Axis *axis : axes)
     hash = map(MapKind::hash, {hash, profile(Profile::index, axis)});
   return map(MapKind::unit, hash);
-}
-
-Term Operations::read(Term path, Term dataset, const Axes &axes) const {
-  Node node{Kind::Read, Sort::Real, {}, {path, dataset}, axes};
-  for (const Axis *axis : axes)
-    node.dims.push_back({axis->name, Points::Either});
-  return add(node);
-}
-
-Term Operations::readAt(Term path, Term dataset, ArrayRef<StringRef> scales,
-                        ArrayRef<Term> positions) const {
-  Node node{Kind::ReadAt, Sort::Real, mergeAll({}, positions), {path, dataset}};
-  node.operands.append(asPositions(positions));
-  node.attribute = Builder(graph.context).getStrArrayAttr(scales);
-  return add(node);
 }
 
 Term Operations::given(Term formula, const State &target, const Rule &rule, unsigned side) const {

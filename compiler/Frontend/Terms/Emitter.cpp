@@ -47,6 +47,7 @@ Value Emitter::create(Term term, ValueRange inputs) {
   std::int64_t detail = term->detail;
   ArrayAttr axes = namesOf(context, term->axes);
   auto axis = [&] { return term->axes.front()->name; };
+  auto inputIfAny = [&](std::size_t at) { return at < inputs.size() ? inputs[at] : Value(); };
   auto partners = [&] {
     return namesOf(context,
                    llvm::map_to_vector(term->axes, [](const Axis *one) { return one->partner; }));
@@ -99,10 +100,12 @@ Value Emitter::create(Term term, ValueRange inputs) {
   case Kind::Cumsum:
     return CumsumOp::create(builder, loc, type, inputs[0], axis());
   case Kind::Read:
-    return ReadOp::create(builder, loc, type, inputs[0], inputs[1], axes);
-  case Kind::ReadAt:
-    return ReadAtOp::create(builder, loc, type, inputs[0], inputs[1],
-                            cast<ArrayAttr>(term->attribute), inputs.drop_front(2));
+    return ReadOp::create(builder, loc, type, inputs[0], inputs[1], axes, inputIfAny(2));
+  case Kind::ReadAt: {
+    auto scales = cast<ArrayAttr>(term->attribute);
+    return ReadAtOp::create(builder, loc, type, inputs[0], inputs[1], scales,
+                            inputs.slice(2, scales.size()), inputIfAny(2 + scales.size()));
+  }
   case Kind::Fft:
     return FftOp::create(builder, loc, type, inputs[0], partners(), axes);
   case Kind::Ifft:

@@ -10,7 +10,7 @@ constexpr unsigned deepestTerm = 20'000;
 
 auto identityOf(const Node &node) {
   return std::tie(node.kind, node.sort, node.dims, node.operands, node.axes, node.detail,
-                  node.attribute, node.state, node.value);
+                  node.attribute, node.state, node.value, node.followsTarget, node.unpromoted);
 }
 
 std::optional<double> foldMap(MapKind kind, double left, double right) {

@@ -98,7 +98,7 @@ Term Operations::map(MapKind kind, ArrayRef<Term> operands, StringRef spelling) 
     Node node{Kind::Map, sort, mergeAll({}, operands), {}, {}, std::int64_t(kind)};
     for (Term operand : operands)
       node.operands.push_back(widen(operand, common));
-    return add(node);
+    return addMap(node, operands);
   }
   fail(tag::type,
        quote(spelling.empty() ? stringifyMapKind(kind) : spelling) + " does not take " +
@@ -109,15 +109,18 @@ Term Operations::map(MapKind kind, ArrayRef<Term> operands, StringRef spelling) 
 Term Operations::select(Term condition, Term then, Term otherwise) const {
   requireCondition(condition);
   Sort sort = std::max(then->sort, otherwise->sort);
-  return add({Kind::Map,
-              sort,
-              mergeAll({}, {condition, then, otherwise}),
-              {condition, widen(then, sort), widen(otherwise, sort)},
-              {},
-              std::int64_t(MapKind::select)});
+  return addMap({Kind::Map,
+                 sort,
+                 mergeAll({}, {condition, then, otherwise}),
+                 {condition, widen(then, sort), widen(otherwise, sort)},
+                 {},
+                 std::int64_t(MapKind::select)},
+                {condition, then, otherwise});
 }
 
 Term Operations::conform(Term term, const State &target, const std::string &what) const {
+  DenseMap<Term, Term> retyped;
+  term = readingAs(target.sort, term, retyped);
   Note declared(target.place,
                 target.quoted() + " is declared " +
                     (target.dims.empty() ? "as a scalar" : "over " + describe(target.dims)));

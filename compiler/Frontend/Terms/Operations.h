@@ -7,6 +7,12 @@ namespace fusion::frontend {
 
 enum class Reduction : std::uint8_t { Sum, Integral, Mean, Maxval, Minval };
 
+/// What a `read` names.
+struct Dataset {
+  Term path, name;          ///< Text.
+  std::optional<Sort> sort; ///< If the spec states it.
+};
+
 /// Makes terms for one place in the source, where it reports what does not fit. Operands are
 /// numbers unless a comment says otherwise.
 class Operations {
@@ -55,13 +61,19 @@ public:
   Term cumsum(Term term, const Axis *axis) const;
   Term noise(Term seed, const Axes &axes) const;
 
-  /// `path` and `dataset` are text.
-  Term read(Term path, Term dataset, const Axes &axes) const;
-  Term readAt(Term path, Term dataset, ArrayRef<StringRef> scales, ArrayRef<Term> positions) const;
-
   /// The `g` or `q` of a rule at its low (0) or high (1) end, as `field.boundary` takes it.
   Term given(Term formula, const State &target, const Rule &rule, unsigned side) const;
   Term boundary(const State *state, ArrayRef<Term> givens) const;
+
+  // ReadOperations.cpp
+
+  /// `record` is a scalar int, or null.
+  Term read(Dataset dataset, const Axes &axes, Term record) const;
+  Term readAt(Dataset dataset, ArrayRef<StringRef> scales, ArrayRef<Term> positions) const;
+
+  /// The difference of an equation's sides. Its reads keep their type, since a complex coefficient
+  /// would rule out methods that a real one allows.
+  Term residual(Term left, Term right) const;
 
   // TransformOperations.cpp
 
@@ -89,6 +101,11 @@ private:
   /// Broadcasts along any of these axes that the term lacks.
   Term withAxes(Term term, const Axes &axes) const;
   SmallVector<Term> asPositions(ArrayRef<Term> terms) const;
+
+  /// Adds a pointwise node, whose operands were promoted from these.
+  Term addMap(Node node, ArrayRef<Term> operands) const;
+  /// The term, with a field's type for each `read` that follows its target.
+  Term readingAs(Sort sort, Term term, DenseMap<Term, Term> &done) const;
 
   Axes basesOf(const Axes &modes) const;
   void requirePeriodic(Term term, const Axes &axes) const;

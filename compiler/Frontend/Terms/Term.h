@@ -93,8 +93,8 @@ struct Node {
     Pick,
     Reduce, ///< `detail` is a `field::Combiner`
     Cumsum,
-    Read,
-    ReadAt, ///< `attribute` names the scales
+    Read,   ///< the path, the dataset's name, and perhaps the record
+    ReadAt, ///< the same, with a position before the record for each scale that `attribute` names
     Fft,    ///< `axes` are the mode axes, here and in the next two
     Ifft,
     Filter,
@@ -123,6 +123,10 @@ struct Node {
   Attribute attribute = {};
   const State *state = nullptr;
   Value value = {};
+  /// A `read` of no stated type, or arithmetic on one. It is made anew for a field that is not
+  /// real.
+  bool followsTarget = false;
+  SmallVector<Term, 0> unpromoted = {}; ///< The operands of such arithmetic.
 
   // What `Graph` works out.
   Place place = {};

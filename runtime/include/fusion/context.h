@@ -23,8 +23,9 @@ enum class Profile : std::uint8_t { coordinate, index, mode, weight, mean_weight
 /// A dataset with its dimension scales, for `read` at positions.
 struct Table;
 
-/// Interpolates linearly, clamping at the ends. Any thread may call it.
+/// Interpolates linearly, wrapping or clamping at the ends. Any thread may call it.
 double interpolate(const Table *table, Items<double> positions);
+Complex interpolate_complex(const Table *table, Items<double> positions);
 
 /// One item of an output: the array that it is recorded from, whose order is the file's.
 struct OutputItem {
@@ -93,10 +94,15 @@ public:
 
   /// Fills the whole window of an array of one dimension, wrapping on a periodic axis.
   void tabulate(Array &array, Profile profile);
-  /// Fills the owned points from a dataset with the array's dimensions.
+  /// Fills the owned points from a dataset, or from a record of an output: by default the last.
   void read(Array &array, Text path, Text dataset, Site site);
+  void read(Array &array, Text path, Text dataset, Index record, Site site);
   /// Positions are later given in the order of `scales`.
-  const Table *open_table(Text path, Text dataset, Items<Text> scales, Site site);
+  const Table *open_table(Text path, Text dataset, Element element, Items<Text> scales, Site site);
+  /// `record` chooses one, unless the dataset has a scale "record". The table is then good only
+  /// until the next call with the same `holder`.
+  const Table *open_table(Text path, Text dataset, Element element, Items<Text> scales,
+                          Index record, int holder, Site site);
 
   /// Fills the window of `target` from `source` at one index along each of `axes`, which `target`
   /// lacks. Indices are in range. The other axes may be in any order, and `source` has at least
