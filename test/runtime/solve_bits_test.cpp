@@ -66,6 +66,17 @@ Build rings(Index count, Index points, Element element) {
   };
 }
 
+TEST(SolveBits, RandomSpectralSystems) {
+  for (int seed = 0; seed < RandomSystem::seeds() / 2; ++seed) {
+    const auto bits_on = [&](const std::shared_ptr<Communicator> &ranks) {
+      RandomSystem test(seed, Method::spectral, ranks);
+      test.program.reproducible = true;
+      return solved_bits(test, settings_for(Method::spectral));
+    };
+    EXPECT_TRUE(bits_on(world()) == alone(bits_on)) << seed;
+  }
+}
+
 TEST(SolveBits, SingularSystemsOfEveryMethod) {
   const Elliptic form = {.sides = {nodes(9, neumann), periodic(11)},
                          .conductivity = [](const Position &p) { return 1 + p[0]; }};
