@@ -15,6 +15,8 @@ namespace {
 /// What a node is taken to write in a second, until a checkpoint has been timed.
 constexpr double assumed_rate = 100e6;
 
+constexpr Text fall_backs_key = "fall_backs";
+
 /// These say where the run ends. They follow from the params, so they lapse if those change.
 bool decides_the_end(std::string_view name) {
   return name == "fusion.stop" || name == "fusion.limit";
@@ -61,6 +63,9 @@ void Checkpoints::declare(Items<OutputItem> given, bool steps, Site place) {
   }
   newest_step = saved->manifest.step;
   run.transforms.plans.wisdom = saved->manifest.tuning;
+  // Other params may give an operator on which the first choice works.
+  if (const auto entry = run.transforms.plans.wisdom.extract(fall_backs_key); entry && !has_changed)
+    run.solvers.resume(entry.mapped());
 }
 
 bool Checkpoints::can_go_on(bool steps) {
@@ -156,6 +161,8 @@ Manifest Checkpoints::describe(Index step, double time, const std::vector<const 
   Manifest manifest = describe_state(run.domain, items, provenance());
   manifest.step = step;
   manifest.tuning = run.transforms.plans.wisdom;
+  if (std::string methods = run.solvers.fall_backs(); !methods.empty())
+    manifest.tuning[fall_backs_key] = std::move(methods);
   for (std::size_t field = 0; field < arrays.size(); ++field)
     if (arrays[field]->rank == 0)
       manifest.fields[field].words = words_of(arrays[field]->origin, arrays[field]->element);

@@ -1,5 +1,6 @@
 #include "io/input.h"
 
+#include "checkpoint/saved.h"
 #include "core/strided.h"
 #include "core/text.h"
 #include "io/input_regrid.h"
@@ -99,6 +100,16 @@ void Reading::together(const std::function<void()> &action) const {
   });
 }
 
+void Reading::verify(const std::filesystem::path &checkpoint) const {
+  try {
+    SavedState::open(checkpoint, domain.communicator());
+  } catch (const Failure &failure) {
+    throw Error(fmt::format("cannot read '{}' from '{}': the checkpoint is damaged: {}",
+                            name.dataset, name.path, failure.what()),
+                site);
+  }
+}
+
 const Edition &Reading::edition() {
   const Tables::key_type key({name.path, "", Element::boolean}, {});
   if (!tables.contains(key)) {
@@ -111,6 +122,8 @@ const Edition &Reading::edition() {
     found.records = ranks.most(found.records);
     if (ranks.root_says(found.path != name.path))
       ranks.broadcast(found.path, 0);
+    if (ranks.root_says(found.is_checkpoint))
+      verify(std::filesystem::path(found.path).parent_path());
     tables[key].edition = found;
   }
   return tables.at(key).edition;

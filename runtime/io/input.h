@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "io/table.h"
 
+#include <filesystem>
 #include <map>
 #include <optional>
 
@@ -40,6 +41,7 @@ public:
 
 private:
   const Edition &edition();
+  void verify(const std::filesystem::path &checkpoint) const;
   /// Names the file and the dataset in what goes wrong on any rank.
   void together(const std::function<void()> &action) const;
 

@@ -23,7 +23,7 @@ using hdf5::Handle;
 Handle open_dataset(hid_t file, const std::string &name) {
   const hid_t found = H5Dopen2(file, name.c_str(), H5P_DEFAULT);
   if (found < 0)
-    throw Failure("there is no such dataset" + suggest(name, hdf5::datasets_in(file)));
+    throw Failure("there is no such dataset" + suggest(name, hdf5::list_datasets(file)));
   Handle dataset(found);
   const Handle creation(H5Dget_create_plist(dataset));
   if (check(H5Pget_nfilters(creation)) == 0)

@@ -53,7 +53,7 @@ Edition look_at(const std::string &path) {
   if (file.origin != Origin::checkpoint)
     return {found, count_records(file)};
   const fs::path target = fs::canonical(found, ignored);
-  return {target.empty() ? found : target};
+  return {target.empty() ? found : target, 0, true};
 }
 
 std::optional<double> number_attribute(hid_t object, Text name) {

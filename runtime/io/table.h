@@ -24,6 +24,7 @@ Tap locate(const std::vector<double> &points, double period, double position);
 struct Edition {
   std::string path; ///< Of a checkpoint: its index, and through no link.
   Index records = 0;
+  bool is_checkpoint = false; ///< Known to rank 0.
 };
 
 struct Table {

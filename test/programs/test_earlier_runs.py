@@ -9,14 +9,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fusref.errors import FusError
-from harness import compile_spec, differences, interpret, launch, records, succeeded, write_spec
+from harness import SMALL_NODES, compile_spec, differences, interpret, launch, records, succeeded, write_spec
 
 GRID = """\
 param nx = 8; param ny = 5; param ns = 3; param nq = 4; param L = 2
 grid g { x = periodic(0, L, nx); y = nodes(0, 1, ny); s = range(ns); q = gauss_legendre(0, 1, nq) }
 grid spectra { k = modes(x); h = half_modes(x) }
 """
-# The interpreter runs this one.
 EARLIER = f"""{GRID}\
 field u[x, y] = noise(1, x, y)
 field z[y, x+1/2]: complex = noise(2, x, y) + 1i*noise(3, x, y)
@@ -24,6 +23,7 @@ field n[s]: int = 4611686018427387905 + s
 field line[y, q] = 1 + 2*y + q
 field K[k]: complex = 10 + mode(k) + 1i
 field H[h] = 10 + mode(h)
+field scalar = 1.5
 run(dt: 0.5, steps: 3) {{ u += 1; z *= 1i; n += 10 }}
 output fields(every: 1) {{ u, z, n, line, K, H, total = sum(z, x, y), high = u > 3 }}
 output thin(every: 1, stride: 2, precision: single, compress: true) {{ u, z, n, K }}
@@ -68,33 +68,12 @@ def attach(file, name, scales):
         dim.attach_scale(file[scale])
 
 
-def write_checkpoint(folder, output):
-    """The last record of an output, as a checkpoint of two nodes."""
-    folder.mkdir(parents=True)
-    with h5py.File(output) as source, h5py.File(folder / "index.h5", "w") as index:
-        index.attrs["fusion.checkpoint_version"] = 1
-        index["scalar"] = 1.5
-        for name in ("y", "x_half", "s"):
-            index[name] = source[name][()]
-            index[name].make_scale(name)
-            index[name].attrs.update({k: v for k, v in source[name].attrs.items() if "fusion" in k})
-        for name, scales in {"z": ["y", "x_half"], "n": ["s"]}.items():
-            data = source[name][-1]
-            layout = h5py.VirtualLayout(data.shape, data.dtype)
-            for node, part in enumerate([slice(0, 2), slice(2, None)]):
-                with h5py.File(folder / f"node-{node}.h5", "a") as file:
-                    file[name] = data[part]
-                layout[part] = h5py.VirtualSource(f"node-{node}.h5", name, data[part].shape)
-            index.create_virtual_dataset(name, layout)
-            attach(index, name, scales)
-
-
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("earlier")
-    interpret(write_spec(folder, EARLIER, "earlier.fus"), folder / "old")
-    write_checkpoint(folder / "checkpoints" / "step-3", folder / "old" / "fields.h5")
-    (folder / "saved").symlink_to("checkpoints/step-3")
+    earlier = compile_spec(write_spec(folder, EARLIER, "earlier.fus"), folder / "earlier", "-O0")
+    succeeded(launch(earlier, "--restart", "--out", folder / "old", ranks=3, env=SMALL_NODES))
+    (folder / "saved").symlink_to("old/checkpoints/latest")
     with h5py.File(folder / "foreign.h5", "w") as file:
         file["d"], file["record"] = [10.0, 20.0], [0, 2]
         file["record"].make_scale("record")
@@ -175,6 +154,14 @@ def test_the_length_of_time_counts(program):
         assert_array_equal(values, expected[name], name)
 
 
+def test_a_flipped_bit_in_a_checkpoint_is_found(program):
+    data = bytearray(NODE.read_bytes())
+    data[len(data) // 2] ^= 1
+    NODE.write_bytes(data)
+    done = launch(program, ranks=2)
+    assert done.returncode == 1 and "the checkpoint is damaged: 'node-1.h5'" in done.stderr
+
+
 ONE_READ = """\
 param path = "old/fields.h5"; param name = "u"; param form = 0; param record = 0; param ns = 3
 grid g { x = periodic(0, 2, 6); y = nodes(0, 1, 5); w = cells(0, 1, 3) }
@@ -206,6 +193,13 @@ def move_a_node_here():
     Path("saved/node-1.h5").rename("node-1.h5")
 
 
+def join_a_missing_file():
+    layout = h5py.VirtualLayout((6, 5), float)
+    layout[:] = h5py.VirtualSource("gone.h5", "d", (6, 5))
+    with h5py.File("joined.h5", "w") as file:
+        file.create_virtual_dataset("d", layout)
+
+
 NODE = Path("saved/node-1.h5")
 SAVED = ["path=saved", "name=z", "form=7"]
 REFUSALS = [
@@ -235,10 +229,10 @@ REFUSALS = [
         edit("saved/index.h5", lambda f: f.attrs.modify("fusion.checkpoint_version", 2)),
         "a checkpoint of format version 2",
     ),
-    (SAVED, NODE.unlink, "'z' in 'node-1.h5': that file is missing"),
-    (SAVED, move_a_node_here, "'z' in 'node-1.h5': that file is missing"),
-    (SAVED, lambda: NODE.write_bytes(NODE.read_bytes()[:1000]), "'z' in 'node-1.h5'"),
-    (SAVED, edit(NODE, lambda f: f.pop("z")), "'z' in 'node-1.h5': there is no such dataset"),
+    (SAVED, NODE.unlink, "the checkpoint is damaged"),
+    (SAVED, move_a_node_here, "the checkpoint is damaged"),
+    (SAVED, lambda: NODE.write_bytes(NODE.read_bytes()[:1000]), "the checkpoint is damaged"),
+    (["path=joined.h5", "name=d"], join_a_missing_file, "'d' in 'gone.h5': that file is missing"),
 ]
 
 
