@@ -31,7 +31,7 @@ field medium[g] = 1 + x*y
 check nu*maxval(medium, g) < 0.5, "unstable"
 boundary u[x] = dirichlet(t), dirichlet(2)
 start {
-  total = 0.5
+  total = 2
   print "starting"
 }
 run(dt: dt, steps: steps) {

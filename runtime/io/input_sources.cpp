@@ -124,7 +124,10 @@ std::string Sources::find(const Source &source) const {
 }
 
 void Sources::require(const Source &source) const {
-  const Handle file(H5Fopen(find(source).c_str(), H5F_ACC_RDONLY, hdf5::file_access()));
+  // HDF5 may have it open already, and then insists on the locking that it chose itself.
+  const Handle access =
+      source.file == "." ? hdf5::file_access() : Handle(H5Pcreate(H5P_FILE_ACCESS));
+  const Handle file(H5Fopen(find(source).c_str(), H5F_ACC_RDONLY, access));
   const hid_t found = H5Dopen2(file, source.dataset.c_str(), H5P_DEFAULT);
   if (found < 0)
     throw Failure("there is no such dataset");

@@ -159,7 +159,7 @@ def test_a_flipped_bit_in_a_checkpoint_is_found(program):
     data[len(data) // 2] ^= 1
     NODE.write_bytes(data)
     done = launch(program, ranks=2)
-    assert done.returncode == 1 and "the checkpoint is damaged: 'node-1.h5'" in done.stderr
+    assert done.returncode == 1 and "the checkpoint is damaged: node-1.h5" in done.stderr
 
 
 ONE_READ = """\

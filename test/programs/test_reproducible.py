@@ -87,7 +87,7 @@ def test_no_plan_is_timed_or_cached(tmp_path):
 def test_example(spec, tmp_path):
     program = tmp_path / "program"
     warnings = succeeded(fusionc("compile", spec, "--reproducible", "-o", program)).stderr
-    succeeded(launch(program, "--out", "one"))
+    warnings += succeeded(launch(program, "--out", "one")).stderr
     succeeded(launch(program, "--out", "three", ranks=3, threads=2))
-    compare = differences if "[not-reproducible]" in warnings else bit_differences
+    compare = differences if "PETSc" in warnings else bit_differences
     assert compare(Path("one"), Path("three")) == []

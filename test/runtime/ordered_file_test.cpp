@@ -50,6 +50,7 @@ TEST_F(Crashes, ReadersSeeOnlyWhatIsPublished) {
   test->run.results.publish();
   record_until(5000);
   EXPECT_EQ(records_in("live.h5"), 300);
+  test->run.ranks().barrier(); // Closing the file publishes the rest.
 }
 
 TEST_F(Crashes, TheJournalMendsAFileOfWhichOnlySomeWritesReachedTheDisk) {
