@@ -55,7 +55,7 @@ Handle Scales::create(const Scale &scale) const {
   check(H5DSset_scale(dataset, scale.name.c_str()));
   const hdf5::Attributes attributes(dataset);
   attributes.set("fusion.kind", kind_name(axis.kind));
-  if (axis.wraps())
+  if (axis.wraps() || axis.kind == AxisKind::modes || axis.kind == AxisKind::half_modes)
     attributes.set("fusion.period", axis.length());
   return dataset;
 }
