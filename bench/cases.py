@@ -19,6 +19,7 @@ class Case(NamedTuple):
     libraries: tuple[str, ...] = ()  # What the C and C++ peers link.
     output: str = "result"
     larger: Params | None = None  # About ten times as many points, for `scaling`.
+    element: tuple[int, ...] = ()  # Of that record, if it is an array.
 
 
 CASES = {
@@ -74,6 +75,39 @@ CASES = {
         small={"Nx": 98, "Ny": 38, "Ns": 98, "steps": 3},
         tiny={"Nx": 4, "Ny": 4, "Ns": 2, "steps": 3},
         field_points=lambda p: (4 * p["Ns"] + 2) * p["Nx"] * p["Ny"],
+        peers=(),
+        devito=None,
+        output="history",
+    ),
+    "advect": Case(
+        "advect_lines.fus",
+        "plane",
+        full={"N": 64, "steps": 3},
+        small={"N": 24, "steps": 10},
+        tiny={"N": 4, "steps": 2},
+        field_points=lambda p: p["N"] ** 4,
+        peers=("advect_numba.py", "advect.cpp"),
+        devito=None,
+        element=(1, 2),
+    ),
+    "advect4d": Case(
+        "advect4d.fus",
+        "change",
+        full={"Nr": 64, "Ntheta": 32, "Nvarphi": 32, "Nv": 64, "steps": 3},
+        small={"Nr": 32, "Ntheta": 16, "Nvarphi": 16, "Nv": 32, "steps": 10},
+        tiny={"Nr": 4, "Ntheta": 4, "Nvarphi": 4, "Nv": 4, "steps": 2},
+        field_points=lambda p: p["Nr"] * p["Ntheta"] * p["Nvarphi"] * p["Nv"],
+        peers=("advect4d.cpp",),
+        devito=None,
+    ),
+    "gysela5d": Case(
+        "gysela5d.fus",
+        "particles",
+        full={"Nr": 129, "Ntheta": 64, "Nvarphi": 32, "Nv": 32, "Nmu": 8, "t_end": 32},
+        small={"Nr": 33, "Ntheta": 16, "Nvarphi": 8, "Nv": 32, "Nmu": 8, "t_end": 160},
+        tiny={"Nr": 9, "Ntheta": 4, "Nvarphi": 4, "Nv": 8, "Nmu": 2, "t_end": 16},
+        # Only `f`, beside which the others are small.
+        field_points=lambda p: p["Nr"] * p["Ntheta"] * p["Nvarphi"] * p["Nv"] * p["Nmu"],
         peers=(),
         devito=None,
         output="history",

@@ -32,7 +32,7 @@ def speed(case: Case, params: Params, threads: int, ranks: int, scratch: Path) -
         report = json.loads(path.read_text())
         times.append(report["stepping_seconds"] / report["steps"])
     with h5py.File(scratch / "out" / f"{case.output}.h5") as file:
-        return Speed(times[1:], float(file[case.item][-1]))
+        return Speed(times[1:], float(file[case.item][(-1, *case.element)]))
 
 
 def reproducible_cost(spec: Path, words: list[str], ranks: int, scratch: Path) -> list[float]:

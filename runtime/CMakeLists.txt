@@ -53,7 +53,7 @@ list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY} ${FFTW_LIBRARY} ${ZLIB_
 add_compile_options(-O2 -ffp-contract=off -Wall -Wextra $<$<BOOL:${FUSION_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp
-  spectral/*.cpp plan/*.cpp solve/*.cpp interp/*.cpp checkpoint/*.cpp)
+  spectral/*.cpp plan/*.cpp solve/*.cpp interp/*.cpp checkpoint/*.cpp lines/*.cpp slices/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/solve/petsc/plugin/[^/]+$")
 add_library(fusion_runtime STATIC ${sources})
 target_include_directories(fusion_runtime PUBLIC include .)
@@ -69,8 +69,8 @@ set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/foreca
 # Its vectors never cross a call, and it fuses multiply-adds, as FFTW may.
 set_source_files_properties(spectral/taps.cpp
   PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=fast")
-# Nor do those of the band solvers and of exact sums.
-file(GLOB line_kernels solve/banded/*.cpp solve/spectral/*.cpp)
+# Nor do those of the line kernels and of exact sums.
+file(GLOB line_kernels solve/banded/*.cpp solve/spectral/*.cpp lines/*.cpp interp/*.cpp)
 set_source_files_properties(${line_kernels} core/exact_sum.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
 add_subdirectory(solve/petsc/plugin)

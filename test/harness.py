@@ -16,6 +16,7 @@ from fusionc import toolchain
 from fusionc.launch import QUIET
 from fusref.compare import compare_directories, datasets
 from fusref.program import Program
+from specs.check_kinetic import CHECKS as KINETIC_CHECKS
 
 TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
@@ -142,8 +143,9 @@ def bit_differences(expected, found):
     ]
 
 
-def check_physics(spec, out):
-    succeeded(execute(sys.executable, TESTS / "specs" / "check_fields.py", spec.stem, out))
+def check_physics(name, out):
+    script = "check_kinetic.py" if name in KINETIC_CHECKS else "check_fields.py"
+    succeeded(execute(sys.executable, TESTS / "specs" / script, name, out))
 
 
 def records(path, item):

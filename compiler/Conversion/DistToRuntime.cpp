@@ -1,5 +1,7 @@
+#include "Conversion/KernelArguments.h"
 #include "Conversion/Passes.h"
 #include "Conversion/RuntimeSetUp.h"
+#include "Conversion/Sampling.h"
 #include "Conversion/SystemShape.h"
 
 namespace fusion {
@@ -18,6 +20,7 @@ Type convert(Type type) {
                            .Case([](field::TextType) { return "Text"; })
                            .Case([](field::ListType) { return "List"; })
                            .Case([](TableType) { return "const Table *"; })
+                           .Case([](SchemeType) { return "const Scheme &"; })
                            .Case([](BufferType) { return "Array &"; })
                            .Default(StringRef());
   return spelling.empty() ? type : rt::ObjectType::get(type.getContext(), spelling);
@@ -58,9 +61,9 @@ public:
                   field::ListItemOp, field::PropertyOp, BufferOp, SwapOp, GetOp, SetOp, PoisonOp,
                   CountOp, CountWhereOp, InterpolateOp, SweepOp, HaloOp, SliceOp, GatherOp, ScanOp,
                   ClearOp, CombineOp, TabulateOp, ReadFileOp, OpenTableOp, RecordOp, TransformOp,
-                  MultiplierOp, RedistributeOp, AwaitOp, InterpOp, SetOperatorOp, InvertOp,
-                  field::OutputStorageOp, field::RestartsOp, field::PollOp, RestoreOp>(
-                [&](auto known) { return lower(known); })
+                  MultiplierOp, RedistributeOp, AwaitOp, SchemeOp, LocateOp, SlicesOp,
+                  SetOperatorOp, InvertOp, field::OutputStorageOp, field::RestartsOp, field::PollOp,
+                  RestoreOp>([&](auto known) { return lower(known); })
             .Default(std::nullopt);
     if (!result || isa<BufferOp>(op))
       return result.has_value();
@@ -150,7 +153,11 @@ private:
   }
 
   Value lower(field::RestartsOp op) { return ask(op.getType(), "restarts", {}); }
-  Value lower(RestoreOp op) { return ask(nullptr, "restore", {op.getBuffer(), op.getName()}); }
+
+  Value lower(RestoreOp op) {
+    return ask(nullptr, "restore",
+               {setUp.inCheckpointOrder(b, op.getBuffer(), op.getNameAttr()), op.getName()});
+  }
 
   Value lower(field::PollOp op) { return ask(op.getType(), "poll", {op.getStep(), op.getLast()}); }
 
@@ -196,6 +203,8 @@ private:
   Value lower(PoisonOp op) { return ask(nullptr, "poison", {op.getBuffer()}); }
 
   Value lower(GetOp op) {
+    if (op->getNumOperands() > 1)
+      return sample(op);
     return call(op.getType(), "value_of<" + rt::spellingOf(op.getType()) + ">", {op.getBuffer()});
   }
 
@@ -258,11 +267,62 @@ private:
                 {launch(cast<StageOp>(op.getBody()->front()))});
   }
 
-  Value lower(InterpOp op) {
-    return call(nullptr, "interpolate_along",
-                {setUp.context, op.getTarget(), op.getSource(),
-                 enumerator("Interpolant", op.getInterpolant()), op.getDegree(),
-                 setUp.axisNumbers(op.getAxes()), addressesOf(op.getPositions()), site()});
+  Value lower(SchemeOp op) {
+    Value scheme =
+        call(convert(op.getType()), "scheme_of",
+             {setUp.context, enumerator("Interpolant", op.getInterpolant()), op.getDegree(),
+              axes.number(op.getAxisAttr()), pointsWord(op.getHalf()), site()});
+    scheme.setLoc(rt::named("scheme", op.getLoc()));
+    locators[scheme] = locatorOf(op, axes);
+    return scheme;
+  }
+
+  Value lower(LocateOp op) {
+    return createLocate(b, locators.at(op->getOperand(0)), op.getPosition(), op->getOperand(0));
+  }
+
+  Value sample(GetOp op) {
+    Value buffer = op.getBuffer();
+    SmallVector<Value> strides;
+    for (size_t dim = 0; dim + 1 < storedDims(buffer).size(); ++dim)
+      strides.push_back(compute(b.getI64Type(), "stride_of", {buffer, dim}));
+    Value pointer = call(b.getType<rt::PointerType>(op.getType(), false),
+                         "origin_of<" + rt::spellingOf(op.getType()) + ">", {buffer});
+    auto parts = createSample(b, createIndexConstant(b, b.getLoc(), 0), pointer, strides,
+                              op->getOperands().drop_front(), false);
+    parts[0] = call(b.getF64Type(), "vetted", {setUp.context, buffer, parts[0]});
+    return parts.size() == 1 ? parts[0]
+                             : complex::CreateOp::create(b, op.getType(), parts[0], parts[1]);
+  }
+
+  /// A step that the runtime does itself is a closure too.
+  Argument launchAlongLines(Operation *step) {
+    OpBuilder inside = b;
+    Location loc = step->getLoc();
+    rt::ClosureOp closure = createClosure(inside, loc);
+    Value tile = closure.getBody()->getArgument(0);
+    auto invert = dyn_cast<InvertOp>(step);
+    auto arrays = llvm::map_to_vector(step->getOperands().drop_back(!invert), [&](Value buffer) {
+      return arrayIn(inside, loc, tile, buffer);
+    });
+    Arguments arguments = {tile};
+    if (invert)
+      arguments.push_back(addressesOf(ValueRange(arrays).drop_front(2)));
+    arguments.insert(arguments.end(), arrays.begin(), invert ? arrays.begin() + 2 : arrays.end());
+    rt::createMethodCall(inside, loc, nullptr,
+                         invert ? setUp.solvers.at(invert.getSystemAttr())
+                                : step->getOperands().back(),
+                         invert ? "solve_lines" : step->getName().stripDialect(), arguments);
+    return Argument::braces({Value(closure), Argument::braces(Arguments())});
+  }
+
+  Value lower(SlicesOp op) {
+    Value plan = setUp.declareSlices(op);
+    Arguments launches;
+    for (Operation &step : op.getSteps())
+      launches.push_back(isa<StageOp>(step) ? launch(cast<StageOp>(step))
+                                            : launchAlongLines(&step));
+    return tell(plan, "run", {Argument::braces(launches)});
   }
 
   Value lower(SetOperatorOp op) {
@@ -328,8 +388,13 @@ private:
   }
 
   Value lower(RecordOp op) {
-    if (op.getOutput() == field::checkpointName)
-      return ask(nullptr, "checkpoint", {op.getStep(), op.getTime(), addressesOf(op.getItems())});
+    if (op.getOutput() == field::checkpointName) {
+      auto output = SymbolTable::lookupNearestSymbolFrom<field::OutputOp>(op, op.getOutputAttr());
+      SmallVector<Value> items;
+      for (auto [item, name] : llvm::zip(op.getItems(), output.getNames().getAsRange<StringAttr>()))
+        items.push_back(setUp.inCheckpointOrder(b, item, name));
+      return ask(nullptr, "checkpoint", {op.getStep(), op.getTime(), addressesOf(items)});
+    }
     return ask(nullptr, "record",
                {setUp.outputs.at(op.getOutputAttr().getAttr()), op.getStep(), op.getTime(),
                 addressesOf(op.getItems())});
@@ -339,14 +404,15 @@ private:
   const Axes &axes;
   ImplicitLocOpBuilder b;
   DenseMap<StringAttr, Value> variables;
-  DenseMap<Value, Value> reductions; ///< By their first buffer.
+  DenseMap<Value, Value> reductions;     ///< By their first buffer.
+  DenseMap<Value, std::string> locators; ///< For each scheme.
   int tableHolders = 0;
 };
 
 bool needsLowering(Operation *op) {
   return isa<field::FieldDialect, DistDialect>(op->getDialect()) &&
          !isa<field::DeclarationsOp>(op) &&
-         !isa<ModuleOp, SweepOp, TransformOp, MultiplierOp>(op->getParentOp());
+         !isa<ModuleOp, SweepOp, TransformOp, MultiplierOp, SlicesOp>(op->getParentOp());
 }
 
 /// What is left once every statement is a call: the declarations' shell, symbols and signatures.

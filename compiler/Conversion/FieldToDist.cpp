@@ -1,6 +1,8 @@
+#include "Conversion/InterpBuilder.h"
 #include "Conversion/Passes.h"
 #include "Conversion/StorageOrder.h"
 #include "Conversion/TransformBuilder.h"
+#include "Dialect/Dist/Advection.h"
 
 namespace fusion {
 
@@ -19,8 +21,9 @@ public:
     llvm::TypeSwitch<Operation *>(op)
         .Case<field::LoadOp, field::BoundaryOp, field::ProfileOp, field::PickOp, field::ReadAtOp,
               field::ReadOp, field::CumsumOp, field::ReduceOp, field::StoreOp, field::RecordOp,
-              field::FftOp, field::IfftOp, field::FilterOp, field::InterpOp, field::SetOperatorOp,
-              field::InvertOp, field::RestoreOp>([&](auto known) { lowerOp(known); });
+              field::FftOp, field::IfftOp, field::FilterOp, field::InterpOp, field::DisplaceOp,
+              field::SetOperatorOp, field::InvertOp, field::RestoreOp>(
+            [&](auto known) { lowerOp(known); });
     if (op->hasAttr(storedAttrName)) {
       Value buffer = computeAnew(op, op->getResult(0));
       holdings.buffers[op->getResult(0)] = buffer;
@@ -60,7 +63,8 @@ private:
       return;
     }
     OpBuilder builder(op);
-    result.replaceAllUsesWith(GetOp::create(builder, op->getLoc(), result.getType(), buffer));
+    result.replaceAllUsesWith(
+        GetOp::create(builder, op->getLoc(), result.getType(), buffer, ValueRange()));
     replaced.insert(op);
   }
 
@@ -243,23 +247,61 @@ private:
     bind(op, buildTransform(op, order.of(model, holdings), nameOf(op), holdings, axes));
   }
 
+  Value bufferFor(Value value, Operation *user) {
+    Value held = field::dimsOf(value).empty() ? nullptr : holdings.buffers.lookup(value);
+    return held ? held : computeAnew(user, value);
+  }
+
+  static void copyAttribute(Operation *from, Operation *to, StringRef name) {
+    if (Attribute attribute = from->getAttr(name))
+      to->setAttr(name, attribute);
+  }
+
+  /// A table that a loop does not change is fitted before it.
+  Value coefficientsOf(field::InterpOp interp) {
+    Operation *place = loopBetween(interp.getInput().getDefiningOp(), interp);
+    Operation *limit = loopBetween(interp.getDegree().getDefiningOp(), interp);
+    if (!place || !limit || advectedAxes(interp))
+      place = interp;
+    else if (place->isAncestor(limit))
+      place = limit;
+    Value source = bufferFor(interp.getInput(), place);
+    OpBuilder builder(place);
+    if (!interp->hasAttr(choicesAttrName) && maySplit(interp.getAxes(), interp))
+      source = wholeCopy(builder, interp, source, interp.getAxes());
+    Value coefficients = buildFits(interp, source, place, axes);
+    copyAttribute(interp, place->getPrevNode(), choicesAttrName);
+    return coefficients;
+  }
+
   void lowerOp(field::InterpOp interp) {
     Value input = interp.getInput(), result = interp.getResult();
-    OpBuilder builder(interp);
-    Value source = holdings.buffers.lookup(input);
-    const bool gathers = maySplit(interp.getAxes(), interp);
-    if (!source || !gathers)
-      source = computeAnew(interp, input);
-    if (gathers)
-      source = wholeCopy(builder, interp, source, interp.getAxes());
-    auto positions = llvm::map_to_vector(
-        interp.getPositions(), [&](Value position) { return computeAnew(interp, position); });
+    Value coefficients = coefficientsOf(interp);
+    if (field::dimsOf(result).empty()) {
+      result.replaceAllUsesWith(buildSample(interp, coefficients, nullptr));
+      replaced.insert(interp);
+      return;
+    }
     const bool sameAxes = field::dimsOf(input) == field::dimsOf(result);
     Value target =
         resultBuffer(interp, Storage::exchanged, order.of(sameAxes ? input : result, holdings));
-    InterpOp::create(builder, interp.getLoc(), target, source, interp.getInterpolant(),
-                     interp.getDegree(), interp.getAxes(), positions);
+    StageBuilder stage(interp, storedDims(target), holdings, axes);
+    WriteOp::create(stage.builder, interp.getLoc(), target,
+                    buildSample(interp, coefficients, &stage), nullptr, false);
     bind(interp, target);
+  }
+
+  void lowerOp(field::DisplaceOp displace) {
+    Value source = bufferFor(displace.getInput(), displace);
+    Value distance = bufferFor(displace.getDistance(), displace);
+    ArrayRef<Dim> dims = storedDims(source);
+    Value target = resultBuffer(displace, Storage::exchanged, dims);
+    OpBuilder builder(displace);
+    Value scheme = buildScheme(builder, displace, dims[positionOf(dims, displace.getAxisAttr())]);
+    copyAttribute(displace,
+                  DisplaceOp::create(builder, displace.getLoc(), target, source, distance, scheme),
+                  choicesAttrName);
+    bind(displace, target);
   }
 
   /// Each input gets a buffer of its own, so that it has the same geometry at every set-up.
@@ -271,8 +313,9 @@ private:
       return compute(setUp, input, order.like(model, field::dimsOf(input)), Storage::computed);
     });
     OpBuilder builder(setUp);
-    SetOperatorOp::create(builder, setUp.getLoc(), setUp.getSystemAttr(), inputs, setUp.getLabels(),
-                          setUp.getSettings());
+    auto lowered = SetOperatorOp::create(builder, setUp.getLoc(), setUp.getSystemAttr(), inputs,
+                                         setUp.getLabels(), setUp.getSettings());
+    copyAttribute(setUp, lowered, field::byLinesAttrName);
     replaced.insert(setUp);
   }
 
@@ -292,10 +335,13 @@ private:
                            ? bufferOf(held)
                            : compute(invert, right, storedDims(unknown), Storage::computed));
     }
-    InvertOp::create(builder, invert.getSystemAttr(), unknowns, rights);
+    copyAttribute(invert,
+                  InvertOp::create(builder, invert.getSystemAttr(), unknowns, rights, ValueRange()),
+                  choicesAttrName);
     for (auto [name, type, unknown] : llvm::zip(names, invert.getRights().getTypes(), unknowns))
       if (!isa<field::ArrayType>(type))
-        field::StoreOp::create(builder, name, GetOp::create(builder, type, unknown), Value());
+        field::StoreOp::create(builder, name, GetOp::create(builder, type, unknown, ValueRange()),
+                               Value());
     replaced.insert(invert);
   }
 
@@ -310,7 +356,8 @@ private:
       Value buffer =
           compute(restore, field::LoadOp::create(builder, type, name), {}, Storage::computed);
       RestoreOp::create(builder, buffer, name);
-      field::StoreOp::create(builder, name, GetOp::create(builder, type, buffer), Value());
+      field::StoreOp::create(builder, name, GetOp::create(builder, type, buffer, ValueRange()),
+                             Value());
     }
     replaced.insert(restore);
   }
@@ -343,7 +390,10 @@ private:
     for (auto [item, axes] :
          llvm::zip(record.getItems(), output.getOrders().getAsRange<ArrayAttr>())) {
       Dims dims = inOrder(field::dimsOf(item), axes);
-      Value held = heldAs(item, dims);
+      // A checkpoint takes a field in any order, since a copy would double its memory.
+      Value held = record.getOutput() == field::checkpointName && !dims.empty()
+                       ? holdings.buffers.lookup(item)
+                       : heldAs(item, dims);
       items.push_back(held ? held : compute(record, item, dims, Storage::computed));
     }
     OpBuilder builder(record);

@@ -1,15 +1,33 @@
 #include "Conversion/KernelArguments.h"
 
+#include "Dialect/Dist/Steps.h"
+
 namespace fusion {
 
 using namespace dist;
 
+rt::ClosureOp createClosure(OpBuilder &builder, Location loc) {
+  auto closure = rt::ClosureOp::create(builder, rt::named("stage", loc),
+                                       builder.getType<rt::ObjectType>("auto"));
+  builder.createBlock(&closure.getRegion())
+      ->addArgument(builder.getType<rt::ObjectType>("const Tile &"), rt::named("tile", loc));
+  return closure;
+}
+
+Value arrayIn(OpBuilder &builder, Location loc, Value tile, Value buffer) {
+  if (bufferOf(buffer).getStorage() != Storage::slab)
+    return buffer;
+  rt::Arguments arguments = {tile};
+  if (auto slab = bufferOf(buffer)->getAttrOfType<DenseI64ArrayAttr>(slabAttrName))
+    arguments.emplace_back(slab[0]);
+  return rt::createPureCall(builder, loc, builder.getType<rt::ObjectType>("const Array &"),
+                            "slab_of", arguments);
+}
+
 KernelArguments::KernelArguments(OpBuilder &builder, StageOp stage, func::FuncOp kernel)
     : stage(stage), kernel(kernel), loc(stage.getLoc()), caller(builder) {
-  closure = rt::ClosureOp::create(builder, rt::named("stage", loc),
-                                  builder.getType<rt::ObjectType>("auto"));
-  Block *body = caller.createBlock(&closure.getRegion());
-  tile = body->addArgument(builder.getType<rt::ObjectType>("const Tile &"), rt::named("tile", loc));
+  closure = createClosure(caller, loc);
+  tile = closure.getBody()->getArgument(0);
 }
 
 Value KernelArguments::add(Value actual, const Twine &name) {
@@ -17,12 +35,7 @@ Value KernelArguments::add(Value actual, const Twine &name) {
   return kernel.front().addArgument(actual.getType(), rt::named(name, loc));
 }
 
-Value KernelArguments::arrayOf(Value buffer) {
-  if (bufferOf(buffer).getStorage() != Storage::slab)
-    return buffer;
-  return rt::createPureCall(caller, loc, caller.getType<rt::ObjectType>("const Array &"), "slab_of",
-                            {tile});
-}
+Value KernelArguments::arrayOf(Value buffer) { return arrayIn(caller, loc, tile, buffer); }
 
 Value KernelArguments::bound(unsigned dim, unsigned side) {
   StringRef end = side == 0 ? "begin" : "end";

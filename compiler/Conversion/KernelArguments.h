@@ -6,6 +6,12 @@
 
 namespace fusion {
 
+/// A closure that takes a tile. It leaves the builder inside.
+rt::ClosureOp createClosure(OpBuilder &builder, Location loc);
+
+/// What stands for a buffer in such a closure: a slab comes with the tile.
+Value arrayIn(OpBuilder &builder, Location loc, Value tile, Value buffer);
+
 /// Gives a kernel only the arguments that it asks for, each once. They are plain bounds, pointers,
 /// strides and scalars, so that a kernel knows nothing of the runtime.
 class KernelArguments {

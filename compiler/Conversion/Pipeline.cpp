@@ -31,6 +31,8 @@ struct Options : PassPipelineOptions<Options> {
 };
 
 void addStages(OpPassManager &pm, const Options &options) {
+  if (options.optimize)
+    pm.addPass(dist::createOrderFields());
   // Whether a pick must gather, and a read needs a halo, depends on the layout.
   pm.addPass(dist::createAssignLayouts());
   pm.addPass(dist::createBoundIndices());
@@ -38,9 +40,13 @@ void addStages(OpPassManager &pm, const Options &options) {
     // A condition that has become bounds must not be given a buffer.
     pm.addPass(dist::createWhereToBounds());
     pm.addPass(createCSEPass());
+    // Nothing merges arrays after this.
+    pm.addPass(dist::createSinkFeet());
   }
   pm.addPass(dist::createChooseStorage({.optimize = options.optimize}));
   pm.addPass(createFieldToDist());
+  // Before its result could be given another layout than the field.
+  pm.addPass(dist::createDisplaceInPlace());
   // Each reduction still has a stage of its own, and no later pass rewrites arithmetic.
   if (options.reproducible)
     pm.addPass(dist::createReproduceReductions());
@@ -63,6 +69,8 @@ void addStages(OpPassManager &pm, const Options &options) {
 void addSchedule(OpPassManager &pm, const Options &options) {
   // The stages that copy back can share a sweep with the others.
   pm.addPass(dist::createCopyBack({.narrowOnly = options.optimize}));
+  // The stages that no slices take are left for sweeps.
+  pm.addPass(dist::createFormSlices({.fuse = options.optimize}));
   pm.addPass(dist::createFormSweeps({.fuse = options.optimize}));
   // A swap would end a sweep, so it is placed once the sweeps are known.
   if (options.optimize)
@@ -72,8 +80,10 @@ void addSchedule(OpPassManager &pm, const Options &options) {
   pm.addPass(dist::createSkewSweeps());
   if (options.lanes() > 1)
     pm.addPass(dist::createMarkStreams());
-  if (options.optimize)
+  if (options.optimize) {
+    pm.addPass(dist::createOverlapTransposes());
     pm.addPass(dist::createOverlapReductions());
+  }
   if (options.debug)
     pm.addPass(dist::createPoisonHalos());
   // Every use of every buffer is now in place.

@@ -2,6 +2,7 @@
 
 #include "Conversion/SystemShape.h"
 #include "Dialect/Dist/Inlining.h"
+#include "Dialect/Dist/Steps.h"
 
 namespace fusion {
 
@@ -70,15 +71,27 @@ Argument RuntimeSetUp::axisNumbers(ArrayAttr names) const {
   return Argument::braces(numbers);
 }
 
-Value RuntimeSetUp::declareArray(BufferOp buffer) {
-  if (arrays.contains(buffer) || buffer.getStorage() == Storage::slab)
-    return arrays.lookup(buffer);
+Value RuntimeSetUp::inCheckpointOrder(OpBuilder &builder, Value buffer, StringAttr name) const {
+  ArrayAttr order = checkpointOrders.lookup(name);
+  if (!order || order == axisNames(builder, storedDims(buffer)))
+    return buffer;
+  return call(builder, buffer.getLoc(), builder.getType<rt::ObjectType>("Array &"), "reordered",
+              {buffer, axisNumbers(order)});
+}
+
+Argument RuntimeSetUp::dimsOf(BufferOp buffer) const {
   Arguments dims;
   ArrayRef<int64_t> margins = *buffer.getMargins();
   for (auto [position, dim] : llvm::enumerate(storedDims(buffer)))
     dims.push_back(Argument::braces({axes.number(dim.axis), pointsWord(dim.points == Points::Half),
                                      margins[2 * position], margins[2 * position + 1],
                                      llvm::is_contained(buffer.getUnsplit(), dim.axis)}));
+  return Argument::braces(dims);
+}
+
+Value RuntimeSetUp::declareArray(BufferOp buffer) {
+  if (arrays.contains(buffer) || buffer.getStorage() == Storage::slab)
+    return arrays.lookup(buffer);
   Argument lifetime = Argument::word(buffer.getConstant() ? "constant" : "forever");
   if (std::optional<ArrayRef<int64_t>> span = buffer.getLifetime())
     lifetime = Argument::braces(Arguments{span->front(), span->back()});
@@ -86,7 +99,7 @@ Value RuntimeSetUp::declareArray(BufferOp buffer) {
   Value array = call(builder, rt::named(buffer.getName(), buffer.getLoc()),
                      builder.getType<rt::ObjectType>("Array &"), "declare_array",
                      {buffer.getName(), elementWord(buffer.getType().getElement()),
-                      axes.layout(storedDims(buffer), buffer), Argument::braces(dims), lifetime});
+                      axes.layout(storedDims(buffer), buffer), dimsOf(buffer), lifetime});
   if (buffer->getParentOfType<field::DeclarationsOp>())
     call(builder, buffer.getLoc(), nullptr, "allocate", {});
   return arrays[buffer] = array;
@@ -96,12 +109,18 @@ void RuntimeSetUp::declareOutputs(ModuleOp module) {
   DenseMap<StringAttr, RecordOp> records;
   module.walk([&](RecordOp record) { records[record.getOutputAttr().getAttr()] = record; });
   for (auto output : module.getOps<field::OutputOp>()) {
+    const bool isCheckpoint = output.getSymName() == field::checkpointName;
+    if (isCheckpoint)
+      for (auto [name, order] :
+           llvm::zip(output.getNames(), output.getOrders().getAsRange<ArrayAttr>()))
+        checkpointOrders[name] = order;
     Arguments items;
     if (RecordOp record = records.lookup(output.getSymNameAttr()))
       for (auto [name, item] :
            llvm::zip(output.getNames().getAsRange<StringAttr>(), record.getItems()))
-        items.push_back(Argument::braces({name, Argument::address(item)}));
-    if (output.getSymName() == field::checkpointName) {
+        items.push_back(Argument::braces(
+            {name, Argument::address(isCheckpoint ? inCheckpointOrder(once, item, name) : item)}));
+    if (isCheckpoint) {
       const bool steps =
           module
               .walk([](field::LoopOp loop) {
@@ -190,6 +209,47 @@ Value RuntimeSetUp::declareSweep(SweepOp sweep) {
     else
       addHalo(builder, plan, cast<HaloOp>(op));
   }
+  return plan;
+}
+
+Value RuntimeSetUp::declareSlices(SlicesOp chain) {
+  constexpr int64_t lineCost = 24;
+  Arguments dims;
+  for (auto axis : chain.getAxes().getAsRange<StringAttr>())
+    dims.push_back(Argument::braces({axes.number(axis), pointsWord(false), 0, 0,
+                                     llvm::is_contained(chain.getUnsplit(), axis)}));
+  OpBuilder builder = builderFor(chain);
+  Location loc = chain.getLoc();
+  Value plan = rt::createCall(builder, rt::named("slices", loc),
+                              builder.getType<rt::ObjectType>("Slices &"), "declare_slices",
+                              {context, *chain.getLabel(),
+                               axes.layout(Dim{cast<StringAttr>(chain.getAxes()[0])}, chain),
+                               Argument::braces(dims), Argument::site(loc)});
+  for (Operation &step : chain.getSteps()) {
+    Arguments own;
+    for (auto [dim, extent] : llvm::zip(dimsOfStep(&step), extentsOfStep(&step, axes)))
+      own.push_back(Argument::braces({axes.number(dim.axis), pointsWord(dim.points == Points::Half),
+                                      extent.low, extent.high, axes.clips(dim, extent)}));
+    auto stage = dyn_cast<StageOp>(step);
+    auto invert = dyn_cast<InvertOp>(step);
+    rt::createMethodCall(
+        builder, loc, nullptr, plan, "add_step",
+        {Argument::braces({Argument::braces(own),
+                           axisNumbers(step.getAttrOfType<ArrayAttr>(wholeAttrName)),
+                           axisNumbers(step.getAttrOfType<ArrayAttr>(indivisibleAttrName)),
+                           stage ? static_cast<int64_t>(*stage.getCost()) : lineCost,
+                           step.getAttrOfType<IntegerAttr>(bytesAttrName).getInt(),
+                           invert ? Argument::address(solvers.at(invert.getSystemAttr()))
+                                  : Argument::word("nullptr")})});
+  }
+  for (BufferOp buffer : llvm::map_range(chain.getSlabs(), bufferOf)) {
+    auto slab = buffer->getAttrOfType<DenseI64ArrayAttr>(slabAttrName);
+    rt::createMethodCall(builder, loc, nullptr, plan, "add_slab",
+                         {buffer.getName(), elementWord(buffer.getType().getElement()),
+                          dimsOf(buffer), Argument::braces(Arguments{slab[1], slab[2]})});
+  }
+  for (auto move : chain.getBody()->getOps<RedistributeOp>())
+    rt::createMethodCall(builder, loc, nullptr, plan, "send_after", {declareRedistribution(move)});
   return plan;
 }
 

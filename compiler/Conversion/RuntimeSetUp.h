@@ -16,6 +16,7 @@ public:
   Value declareArray(dist::BufferOp buffer);
   Value declareHalo(dist::HaloOp halo);
   Value declareSweep(dist::SweepOp sweep);
+  Value declareSlices(dist::SlicesOp chain);
   Value declareTransform(dist::TransformOp transform);
   Value declareRedistribution(dist::RedistributeOp move);
   Value declareReduction(dist::CombineOp combine);
@@ -27,6 +28,8 @@ public:
   }
 
   rt::Argument axisNumbers(ArrayAttr names) const;
+  /// A buffer with its axes in the order in which checkpoints hold it under a name.
+  Value inCheckpointOrder(OpBuilder &builder, Value buffer, StringAttr name) const;
 
   const dist::Axes axes;
   Value context;
@@ -43,6 +46,9 @@ private:
   void addStage(OpBuilder &builder, Value plan, dist::StageOp stage) const;
   void addHalo(OpBuilder &builder, Value plan, dist::HaloOp halo);
 
+  rt::Argument dimsOf(dist::BufferOp buffer) const;
+
+  DenseMap<Attribute, ArrayAttr> checkpointOrders;
   OpBuilder once;
   Value schedule;
   Operation *allocation = nullptr;

@@ -55,7 +55,7 @@ Value StageBuilder::read(Value buffer, Value value, ArrayRef<int64_t> offsets, A
     return offsets[positionOf(field::dimsOf(value), dim.axis)];
   });
   return ReadOp::create(builder, stage.getLoc(), field::elementOf(value), buffer, stored, picked,
-                        indices);
+                        indices, ValueRange());
 }
 
 Value StageBuilder::build(Value value, const Offsets &offsets, ValueRange inputs) {

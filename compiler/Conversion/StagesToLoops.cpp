@@ -1,5 +1,7 @@
 #include "Conversion/KernelArguments.h"
 #include "Conversion/Passes.h"
+#include "Conversion/Sampling.h"
+#include "Dialect/Dist/Steps.h"
 
 namespace fusion {
 
@@ -44,8 +46,10 @@ SmallVector<Type, 2> partTypesOf(Type element) {
 /// the motion of invariants recovers a pointer for each row.
 class KernelWriter {
 public:
-  KernelWriter(StageOp stage, func::FuncOp kernel, KernelArguments &arguments, bool checkBounds)
-      : stage(stage), dims(stage.getDims()), arguments(arguments), checkBounds(checkBounds),
+  KernelWriter(StageOp stage, func::FuncOp kernel, KernelArguments &arguments, const Axes &axes,
+               bool checkBounds)
+      : stage(stage), dims(stage.getDims()), arguments(arguments), axes(axes),
+        checkBounds(checkBounds),
         b(ImplicitLocOpBuilder::atBlockEnd(stage.getLoc(), &kernel.front())) {
     b.setInsertionPoint(func::ReturnOp::create(b));
   }
@@ -162,6 +166,21 @@ private:
     return parts;
   }
 
+  SmallVector<Value, 2> sample(ReadOp read) {
+    Value buffer = read.getBuffer(), offset = constant(0);
+    SmallVector<Value> strides;
+    for (auto [position, dim] : llvm::enumerate(storedDims(buffer).drop_back())) {
+      Value stride = arguments.stride(buffer, position);
+      if (llvm::is_contained(read.getPicked(), dim.axis))
+        strides.push_back(stride);
+      else
+        offset = arith::AddIOp::create(
+            b, offset, arith::MulIOp::create(b, indexAlong(dim.axis, 0), stride, exact), exact);
+    }
+    auto feet = llvm::map_to_vector(read.getFeet(), [&](Value foot) { return valueOf(foot); });
+    return createSample(b, offset, arguments.pointer(buffer), strides, feet, true);
+  }
+
   void accumulate(AccumulateOp op, ValueRange parts) {
     Address address = addressOf(op.getBuffer());
     SmallVector<Value, 2> totals = load(address);
@@ -194,10 +213,16 @@ private:
     if (auto index = dyn_cast<IndexOp>(op)) {
       values.map(index.getResult(), indexAlong(index.getAxisAttr(), index.getOffset()));
     } else if (auto read = dyn_cast<ReadOp>(op)) {
-      SmallVector<Value, 2> parts = load(addressOf(read.getBuffer(), read), read.getLeading());
+      SmallVector<Value, 2> parts = read.getFeet().empty()
+                                        ? load(addressOf(read.getBuffer(), read), read.getLeading())
+                                        : sample(read);
       if (parts.size() == 2)
         parts[0] = complex::CreateOp::create(b, read.getType(), parts[0], parts[1]);
       values.map(read.getResult(), parts[0]);
+    } else if (auto locate = dyn_cast<LocateOp>(op)) {
+      values.map(locate.getResult(),
+                 createLocate(b, locatorOf(locate.getScheme().getDefiningOp<SchemeOp>(), axes),
+                              valueOf(locate.getPosition()), valueOf(locate.getScheme())));
     } else if (auto write = dyn_cast<WriteOp>(op)) {
       lowerWrite(write);
     } else if (auto reduction = dyn_cast<AccumulateOp>(op)) {
@@ -215,25 +240,44 @@ private:
   StageOp stage;
   Dims dims;
   KernelArguments &arguments;
+  const Axes &axes;
   bool checkBounds;
   ImplicitLocOpBuilder b;
   SmallVector<Value> point;
   IRMapping values;
 };
 
+void noteCost(StageOp stage) {
+  stage.setCost(flopsOf(stage) + llvm::range_size(stage.getBody()->getOps<ReadOp>()) + 1);
+}
+
 /// Notes what the runtime needs to know of a sweep, while its stages still have bodies.
 void summarise(SweepOp sweep) {
   Builder builder(sweep);
-  sweep.setBytes(bytesHeldBy(sweep));
+  sweep.setBytes(bytesHeldBy(sweep, sweep.getFirstStage().getAxes().size()));
   sweep.setSerialAttr(
       builder.getArrayAttr(llvm::to_vector_of<Attribute>(serialAxesOf(sweep.getFirstStage()))));
   SetVector<StringRef> names;
   for (StageOp stage : sweep.getStages()) {
-    stage.setCost(flopsOf(stage) + llvm::range_size(stage.getBody()->getOps<ReadOp>()) + 1);
+    noteCost(stage);
     for (Value output : outputsOf(stage))
       names.insert(bufferOf(output).getName().rsplit(".twin").first);
   }
   sweep.setLabel(llvm::join(names, ", "));
+}
+
+void summariseSlices(SlicesOp chain) {
+  SetVector<StringRef> names;
+  for (Operation &step : chain.getSteps()) {
+    if (auto stage = dyn_cast<StageOp>(step))
+      noteCost(stage);
+    for (Value output : outputsOfStep(&step))
+      if (bufferOf(output).getStorage() != Storage::slab)
+        names.insert(bufferOf(output).getName());
+    step.setAttr(bytesAttrName,
+                 Builder(chain).getI64IntegerAttr(bytesHeldBy(&step, chain.getAxes().size())));
+  }
+  chain.setLabel(llvm::join(names, ", "));
 }
 
 struct StagesToLoops : impl::StagesToLoopsBase<StagesToLoops> {
@@ -241,7 +285,9 @@ struct StagesToLoops : impl::StagesToLoopsBase<StagesToLoops> {
 
   void runOnOperation() override {
     SmallVector<StageOp> stages;
+    const Axes axes(getOperation());
     getOperation().walk(summarise);
+    getOperation().walk(summariseSlices);
     getOperation().walk([&](StageOp stage) { stages.push_back(stage); });
     for (auto [number, stage] : llvm::enumerate(stages)) {
       OpBuilder builder(stage->getParentOfType<func::FuncOp>());
@@ -252,7 +298,7 @@ struct StagesToLoops : impl::StagesToLoopsBase<StagesToLoops> {
       kernel.addEntryBlock();
       builder.setInsertionPoint(stage);
       KernelArguments arguments(builder, stage, kernel);
-      KernelWriter(stage, kernel, arguments, checkBounds).write();
+      KernelWriter(stage, kernel, arguments, axes, checkBounds).write();
       stage.getBody()->clear();
       arguments.finish()->moveBefore(stage.getBody(), stage.getBody()->end());
     }

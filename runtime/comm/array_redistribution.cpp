@@ -1,5 +1,6 @@
 #include "comm/array_redistribution.h"
 
+#include "comm/packing.h"
 #include "core/run.h"
 #include "plan/understudy.h"
 
@@ -17,6 +18,11 @@ Shares shares_of(Domain &domain, Array array, Pick pick) {
 }
 
 } // namespace
+
+Interval portion_of(Interval slots, int count, int part) {
+  const Interval numbers = portion(slots.size(), count, part);
+  return {slots.begin + numbers.begin, slots.begin + numbers.end};
+}
 
 Shares ArrayRedistribution::sources(Domain &domain) const {
   return shares_of(domain, source, [&](const Array &share) {
@@ -56,6 +62,7 @@ void ArrayRedistribution::prepare(Run &state) {
           ? RedistributionPlan{target.rank, target.element, {all_kept}, {all_kept}}
           : plan_redistribution(target.rank, target.element, sources(state.domain),
                                 targets(state.domain), rank);
+  sent = traffic_in(plan, plan.sends, state.ranks());
   exchange = make_exchange(state, state.ranks(), plan, View(target), View(source), timer);
 }
 
@@ -64,6 +71,29 @@ void ArrayRedistribution::run() {
     return;
   exchange->start(View(target), View(source));
   exchange->finish();
+}
+
+void ArrayRedistribution::run_in_parts(Run &state, int axis, int count,
+                                       const std::function<void(int)> &fill) {
+  const int dim = dim_along(source, axis);
+  for (int part = static_cast<int>(parts.size()); part < count; ++part) {
+    const Shares portions = shares_of(state.domain, source, [&](const Array &share) {
+      return with(share.owned, dim,
+                  intersect(share.owned[dim], portion_of(share.slots[dim], count, part)));
+    });
+    const RedistributionPlan plan = plan_redistribution(
+        target.rank, target.element, portions, targets(state.domain), state.ranks().rank());
+    parts.push_back(make_part_exchange(state, plan, View(target), View(source), timer));
+  }
+  for (int part = 0; part < count; ++part) {
+    fill(part);
+    if (part > 0)
+      parts[part - 1]->finish();
+    parts[part]->start(View(target), View(source));
+  }
+  parts.back()->finish();
+  ++timer.calls;
+  state.ranks().count(sent);
 }
 
 Redistribution &declare_redistribution(Context &context, Array &target, Array &source, Reach reach,

@@ -7,6 +7,9 @@
 
 namespace fusion {
 
+/// One of so many nearly equal parts.
+Interval portion_of(Interval slots, int count, int part);
+
 class ArrayRedistribution final : public Redistribution {
 public:
   ArrayRedistribution(Array &target, Array &source, Reach reach, Timer &timer)
@@ -17,6 +20,10 @@ public:
   /// Collective, once both arrays have memory. Later calls do nothing.
   void prepare(Context::State &state);
   void run() override;
+  /// Collective. Runs it in parts, each an equal portion of every rank's slots of the source along
+  /// an axis. `fill` computes one while the one before it travels.
+  void run_in_parts(Context::State &state, int axis, int count,
+                    const std::function<void(int part)> &fill);
 
   Array &target, &source;
   const Reach reach;
@@ -27,6 +34,8 @@ private:
   Shares targets(Domain &domain) const;
 
   std::unique_ptr<Exchange> exchange; ///< None if the arrays share their memory.
+  std::vector<std::unique_ptr<Exchange>> parts;
+  Traffic sent; ///< By this rank, in each run.
 };
 
 } // namespace fusion

@@ -20,8 +20,8 @@ class RoundExchange final : public Exchange {
 public:
   /// Without a timer, its traffic is not counted either.
   RoundExchange(Lanes &lanes, Communicator &ranks, const RedistributionPlan &plan,
-                ExchangeKind kind, const Passage &sample, Timer *reported)
-      : ranks(ranks), timer(reported ? *reported : untimed),
+                ExchangeKind kind, const Passage &sample, Timer *reported, bool is_part = false)
+      : ranks(ranks), is_part(is_part), timer(reported ? *reported : untimed),
         sent(traffic_in(plan, plan.sends, ranks)),
         kept_sources(boxes_with(plan.sends, ranks.rank())),
         kept_targets(boxes_with(plan.receives, ranks.rank())),
@@ -32,7 +32,8 @@ public:
       return;
     pool = &lanes.of(ranks);
     const Index limit =
-        pool->round_bytes(std::max(std::ssize(plan.sends), std::ssize(plan.receives)));
+        is_part ? ranks.piece_bytes()
+                : pool->round_bytes(std::max(std::ssize(plan.sends), std::ssize(plan.receives)));
     timetable = make_timetable(plan, ranks.rank(), ranks.size(),
                                ranks.most((own_bytes + limit - 1) / limit));
     for (const Round &round : timetable.rounds)
@@ -56,12 +57,12 @@ public:
   }
 
   void start(const View &target, const View &source) override {
-    const Stopwatch stopwatch(timer);
+    const Stopwatch stopwatch(timer, is_part ? Stopwatch::same_call : Stopwatch::new_call);
     if (strategy) {
       passage = {target, source, &pool->take(lane_bytes)};
       under_way = true;
       strategy->begin(0, passage);
-      if (&timer != &untimed)
+      if (&timer != &untimed && !is_part)
         ranks.count(sent);
     }
     for (std::size_t i = 0; i < kept_targets.size(); ++i) {
@@ -137,6 +138,7 @@ private:
   }
 
   Communicator &ranks;
+  bool is_part;
   Timer untimed{};
   Timer &timer;
   Traffic sent;
@@ -156,6 +158,12 @@ std::unique_ptr<Exchange> make_exchange(Run &run, Communicator &ranks,
                                         const View &source, Timer &timer) {
   return std::make_unique<RoundExchange>(run.lanes, ranks, plan, run.options.exchange,
                                          Passage{target, source}, &timer);
+}
+
+std::unique_ptr<Exchange> make_part_exchange(Run &run, const RedistributionPlan &plan,
+                                             const View &target, const View &source, Timer &timer) {
+  return std::make_unique<RoundExchange>(run.lanes, run.ranks(), plan, run.options.exchange,
+                                         Passage{target, source}, &timer, true);
 }
 
 std::unique_ptr<Exchange> make_unreported_exchange(Lanes &lanes, Communicator &ranks,

@@ -69,6 +69,11 @@ std::unique_ptr<Exchange> make_exchange(Context::State &run, Communicator &ranks
                                         const RedistributionPlan &plan, const View &target,
                                         const View &source, Timer &timer);
 
+/// The same for one part of a larger exchange, whose call and traffic the caller counts. It goes in
+/// one round, so that all of it is under way between `start` and `finish`.
+std::unique_ptr<Exchange> make_part_exchange(Context::State &run, const RedistributionPlan &plan,
+                                             const View &target, const View &source, Timer &timer);
+
 /// The same for the runtime's own purposes: by `shared`, with any strides, and not in the report.
 std::unique_ptr<Exchange> make_unreported_exchange(Lanes &lanes, Communicator &ranks,
                                                    const RedistributionPlan &plan);

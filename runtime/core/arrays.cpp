@@ -53,6 +53,19 @@ Array &Arrays::allocate_like(const Array &model, int threads) {
   return array;
 }
 
+Array &Arrays::reordered(const Array &array, const std::vector<int> &axes) {
+  Array &view = reorderings[{&array, axes}] = array;
+  for (int dim = 0; dim < array.rank; ++dim) {
+    const int own = dim_along(array, axes[dim]);
+    view.dims[dim] = array.dims[own];
+    view.slots[dim] = array.slots[own];
+    view.owned[dim] = array.owned[own];
+    view.window[dim] = array.window[own];
+    view.strides[dim] = array.strides[own];
+  }
+  return view;
+}
+
 const Array *Arrays::eldest(const Array *array) const {
   const auto found = elders.find(array);
   return found == elders.end() ? array : found->second;
@@ -147,6 +160,8 @@ void Arrays::allocate(int threads) {
   });
   for (const auto &[twin, elder] : elders)
     twin->origin = elder->origin;
+  for (const auto &[key, view] : reorderings)
+    reordered(*key.first, key.second);
 }
 
 } // namespace fusion

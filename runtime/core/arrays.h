@@ -18,10 +18,14 @@ public:
   Array &declare(Text name, Element element, int layout, Items<Dim> dims, Lifetime lifetime);
   /// Collective. A new array of zeros with the boxes and strides of another, for the whole run.
   Array &allocate_like(const Array &model, int threads);
+  /// As `Context::reordered`.
+  Array &reordered(const Array &array, const std::vector<int> &axes);
   /// The two hold the same values, so they become twins if every rank has the same slots of both.
   void pair(Array &a, Array &b) { pairs.emplace_back(&a, &b); }
   /// Collective. Gives boxes and memory to the arrays declared since the last call.
   void allocate(int threads);
+  /// Those that the next call will house.
+  std::span<const Tenant> waiting() const { return homeless; }
   /// Twins have one memory.
   bool are_twins(const Array &a, const Array &b) const { return eldest(&a) == eldest(&b); }
   /// Exchanges the memory of two arrays, and so of their twins.
@@ -44,6 +48,7 @@ private:
   std::map<Array *, Array *, std::less<>> elders; ///< The eldest twin of each other twin.
   std::set<const Array *> lodgers; ///< Those housed in memory that later holds others.
   std::deque<SharedMemory> constants;
+  std::map<std::pair<const Array *, std::vector<int>>, Array> reorderings;
 };
 
 } // namespace fusion

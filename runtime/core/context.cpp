@@ -5,6 +5,7 @@
 #include "core/fills.h"
 #include "core/run.h"
 #include "core/text.h"
+#include "plan/room.h"
 #include "plan/understudy.h"
 
 #include <chrono>
@@ -115,6 +116,10 @@ Array &Context::declare_array(Text name, Element element, int layout, Items<Dim>
   return array;
 }
 
+Array &Context::reordered(Array &array, Items<int> axes) {
+  return state.arrays.reordered(array, axes);
+}
+
 void Context::declare_output(Text name, Items<OutputItem> items, Site site) {
   if (state.understudy)
     return;
@@ -132,8 +137,11 @@ void Context::declare_state(Items<OutputItem> items, bool steps, Site site) {
 }
 
 void Context::allocate() {
-  if (!state.domain.layouts.empty())
+  if (!state.domain.layouts.empty()) {
     state.split();
+    if (!state.understudy)
+      require_room(state);
+  }
   state.arrays.allocate(state.threads);
   for (ArrayRedistribution &redistribution : state.redistributions)
     redistribution.prepare(state);

@@ -9,6 +9,7 @@
 #include "io/input.h"
 #include "io/results.h"
 #include "profile/timers.h"
+#include "slices/slices.h"
 #include "solve/solvers.h"
 #include "spectral/transforms.h"
 
@@ -46,8 +47,8 @@ struct Context::State {
   std::vector<std::unique_ptr<Reduction>> reductions;
   spectral::Transforms transforms{memory};
   solve::Solvers solvers{options.solvers};
-  /// By interpolant, degree, number of points and whether the axis wraps.
-  std::map<std::tuple<Interpolant, Index, Index, bool>, interp::Scheme> schemes;
+  interp::Schemes schemes;
+  slices::Chains chains;
   std::map<std::pair<DatasetName, std::vector<std::string>>, Table> tables;
   Results results;
   std::vector<int> output_timers;

@@ -1,145 +1,132 @@
 #include "interp/scheme.h"
 
-#include <cmath>
-#include <span>
+#include "core/error.h"
+#include "core/run.h"
+#include "core/text.h"
+#include "interp/kernels.h"
+#include "lines/lanes.h"
+#include "plan/understudy.h"
 
-namespace fusion::interp {
+#include <fmt/format.h>
+
+namespace fusion {
+namespace interp {
 namespace {
 
-/// A uniform spline's values are its coefficients times a polynomial in the shift. These are that
-/// polynomial's roots inside the unit circle.
-std::span<const double> poles_of(int degree) {
-  static const double cubic[] = {std::sqrt(3.0) - 2};
-  // With w = z + 1/z, the quintic's is w^2 + 26 w + 64.
-  const auto inside = [](double w) { return 2 / (w - std::sqrt(w * w - 4)); };
-  static const double quintic[] = {inside(-13 + std::sqrt(105.0)), inside(-13 - std::sqrt(105.0))};
-  return degree == 3 ? std::span<const double>(cubic) : quintic;
-}
+using lines::group_lanes;
 
-/// Solves `y[i] = gain x[i] + pole y[i-1]` round a ring, in place.
-void recur_round(Row line, Index n, double pole, double gain) {
-  double sum = 0, power = 1;
-  for (Index back = 0; back < n && std::abs(power) > 1e-20; ++back, power *= pole)
-    sum += power * line.at<double>(back == 0 ? 0 : n - back);
-  double last = line.at<double>(0) = gain * sum / (1 - power);
-  for (Index i = 1; i < n; ++i)
-    last = line.at<double>(i) = gain * line.at<double>(i) + pole * last;
+/// Longer lines go one at a time, since a bundle of them would be no small thing beside the array.
+constexpr Index longest_bundled = 1 << 15;
+constexpr Index fewest_bundled = 3;
+
+/// The lines of a tile, in the order in which the source holds them.
+lines::Batch batch_of(const Tile &tile, const Array &target, const Array &source, int axis) {
+  lines::Batch batch;
+  for (int dim = 0; dim < target.rank; ++dim)
+    if (dim_along(source, target.dims[dim].axis) < 0)
+      batch.add(target.dims[dim].axis, tile.box[dim]);
+  for (const Dim &dim : std::span(source.dims, source.rank))
+    if (dim.axis != axis)
+      batch.add(dim.axis, tile.box[dim_along(target, dim.axis)]);
+  return batch;
 }
 
 } // namespace
 
-Scheme::Scheme(Interpolant interpolant, int degree, Index points, bool wraps)
-    : degree(degree), n(points), wraps(wraps),
-      spline(interpolant == Interpolant::spline && degree > 1) {
-  if (spline && !wraps)
-    factor();
+AxisScheme::AxisScheme(Interpolant interpolant, int degree, const Axis &along, int axis,
+                       Points location, Memory &memory, int threads)
+    : interpolant(interpolant), axis(axis), threads(threads), wraps(along.wraps()),
+      recipe(interpolant, degree, along.count(location), wraps),
+      widest(recipe.points > longest_bundled ? 2 : bundle_reals),
+      room(((recipe.points + most_taps) * widest +
+            Displacement::scratch_rows(recipe.points) * std::min(widest, group_lanes) + 63) /
+           64 * 64),
+      scratch(reinterpret_cast<double *>(memory.reserve_alone(scratch_bytes()))) {
+  start = along.coordinate(location, 0);
+  scale = 1 / along.spacing();
+  points = static_cast<double>(recipe.points);
+  inverse_points = 1 / points;
+  taps = degree + 1;
 }
 
-/// Not-a-knot: each end is a knot `degree + 1` times, and the points next to it are none.
-double Scheme::knot(Index number) const {
-  const Index point = number - (degree + 1) / 2;
-  return static_cast<double>(wraps ? point : number <= degree ? 0 : number >= n ? n - 1 : point);
+void AxisScheme::fit(const Tile &tile, const Array &target, const Array &source) const {
+  run(tile, target, source, nullptr);
 }
 
-Index Scheme::first_tap(double position) const {
-  const Index first = static_cast<Index>(position) - degree / 2;
-  return wraps ? first : std::clamp<Index>(first, 0, n - 1 - degree);
+void AxisScheme::displace(const Tile &tile, const Array &target, const Array &source,
+                          const Array &distance) const {
+  run(tile, target, source, &distance);
 }
 
-/// By the recurrence of Cox and de Boor.
-void Scheme::spline_weights(double position, Index first, double *weights) const {
-  const Index span = first + degree;
-  weights[0] = 1;
-  for (int order = 1; order <= degree; ++order) {
-    double carried = 0;
-    for (int j = 0; j < order; ++j) {
-      const double low = knot(span + 1 + j - order), high = knot(span + 1 + j);
-      const double part = weights[j] / (high - low);
-      weights[j] = carried + (high - position) * part;
-      carried = (position - low) * part;
+void AxisScheme::run(const Tile &tile, const Array &target, const Array &source,
+                     const Array *distance) const {
+  const lines::Batch batch = batch_of(tile, target, source, axis);
+  const Index count = batch.count(), n = recipe.points, ghosts = distance ? 0 : recipe.reach;
+  const int parts = target.element == Element::complex ? 2 : 1;
+  const bool bundles = widest == bundle_reals && count >= fewest_bundled;
+  const int lanes = bundles ? group_lanes : 1, reals = bundles ? bundle_reals : parts;
+  lines::Bundle bundle = {0, reals / parts / lanes, lanes, widest_vector_bits()};
+  double *own = scratch + tile.thread * room;
+  const Rows rows = {own + recipe.reach * reals, reals, bundle.vector_bits};
+  Index offsets[bundle_reals];
+  double distances[bundle_reals];
+  const auto cells_from = [&](Index row) {
+    return lines::Cells{rows.start + row * reals, parts == 2, reals, Index{parts} * lanes};
+  };
+  const auto lines_of = [&](const Array &array, Index row) {
+    batch.locate(array, bundle.first, bundle.all_lanes(), offsets);
+    const Index stride = lines::stride_along(array, axis);
+    return lines::Lines{array.data<std::byte>() + row * stride, array.element, stride, offsets};
+  };
+  for (; bundle.first < count; bundle.first += bundle.all_lanes()) {
+    gather(bundle, cells_from(0), lines_of(source, 0), n);
+    if (distance) {
+      const std::byte *origin = lines_of(*distance, 0).start;
+      for (int lane = 0; lane < bundle.all_lanes(); ++lane)
+        for (int part = 0; part < parts; ++part)
+          distances[bundles
+                        ? (lane & -group_lanes) * parts + part * group_lanes + lane % group_lanes
+                        : part] = scale * *reinterpret_cast<const double *>(origin + offsets[lane]);
+      displace_rows(recipe, rows, {interpolant, wraps, distances, own + (n + most_taps) * widest});
+    } else {
+      fit_rows(recipe, rows);
     }
-    weights[order] = carried;
+    scatter(bundle, cells_from(-ghosts), lines_of(target, -ghosts), distance ? n : n + taps - 1);
   }
 }
 
-void Scheme::lagrange_weights(double position, double *weights) const {
-  for (int j = 0; j <= degree; ++j) {
-    double above = 1, below = 1;
-    for (int k = 0; k <= degree; ++k)
-      if (k != j) {
-        above *= position - k;
-        below *= j - k;
-      }
-    weights[j] = above / below;
-  }
+} // namespace interp
+
+const Scheme &scheme_of(Context &context, Interpolant interpolant, Index degree, int axis,
+                        Points points, Site site) {
+  Run &run = context.internals();
+  const interp::Schemes::key_type key = {interpolant, degree, axis, points};
+  if (const auto known = run.schemes.find(key); known != run.schemes.end())
+    return known->second;
+  const bool spline = interpolant == Interpolant::spline;
+  if (degree < 1 || degree > (spline ? 5 : 7) || degree % 2 == 0)
+    throw Error(
+        fmt::format("the degree of {}, but is {}",
+                    spline ? "'spline' must be 1, 3 or 5" : "'lagrange' must be 1, 3, 5 or 7",
+                    degree),
+        site);
+  const Axis &along = run.domain.axes[axis];
+  if (const Index count = along.count(points); !along.wraps() && count <= degree)
+    throw Error(fmt::format("axis '{}' has {}, but an interpolant of degree {} needs {}",
+                            along.name, counted(count, "point"), degree, degree + 1),
+                site);
+  const interp::AxisScheme &scheme = run.schemes
+                                         .try_emplace(key, interpolant, static_cast<int>(degree),
+                                                      along, axis, points, run.memory, run.threads)
+                                         .first->second;
+  if (run.understudy)
+    run.understudy->memory.add_buffer([&scheme](Domain &, int) { return scheme.scratch_bytes(); });
+  return scheme;
 }
 
-Taps Scheme::at(double position) const {
-  const auto count = static_cast<double>(n);
-  if (!wraps) {
-    position = std::clamp(position, 0.0, count - 1);
-  } else if (position < 0 || position >= count) {
-    position = std::fmod(position, count);
-    position += position < 0 ? count : 0;
-  }
-  Taps taps{};
-  if (std::isnan(position)) {
-    std::ranges::fill(taps.weights, position);
-    return taps;
-  }
-  const Index first = first_tap(position);
-  if (spline)
-    spline_weights(position, first, taps.weights);
-  else
-    lagrange_weights(position - static_cast<double>(first), taps.weights);
-  Index index = (first % n + n) % n;
-  for (int j = 0; j <= degree; ++j, index = index + 1 == n ? 0 : index + 1)
-    taps.indices[j] = index;
-  return taps;
+double vetted(Context &context, const Array &coefficients, double value) {
+  Understudy *understudy = context.internals().understudy;
+  return understudy ? understudy->rehearsal.make_up(coefficients).value_or(value) : value;
 }
 
-/// The matrix is totally positive, so it needs no pivoting.
-void Scheme::factor() {
-  factors.resize(n * (2 * degree + 1));
-  for (Index row = 0; row < n; ++row) {
-    const Taps taps = at(static_cast<double>(row));
-    for (int j = 0; j <= degree; ++j)
-      factors[entry(row, taps.indices[j])] = taps.weights[j];
-  }
-  for (Index k = 0; k < n; ++k) {
-    const double inverse = factors[entry(k, k)] = 1 / factors[entry(k, k)];
-    const Index end = std::min(n, k + degree + 1);
-    for (Index row = k + 1; row < end; ++row) {
-      const double multiple = factors[entry(row, k)] *= inverse;
-      for (Index column = k + 1; column < end; ++column)
-        factors[entry(row, column)] -= multiple * factors[entry(k, column)];
-    }
-  }
-}
-
-void Scheme::fit_periodic(Row line) const {
-  const Row reversed = {line.start + (n - 1) * line.stride, -line.stride};
-  for (const double pole : poles_of(degree)) {
-    recur_round(line, n, pole, 1 - pole);
-    recur_round(reversed, n, pole, 1 - pole);
-  }
-}
-
-void Scheme::fit(Row line) const {
-  if (wraps)
-    return fit_periodic(line);
-  for (Index row = 1; row < n; ++row) {
-    double value = line.at<double>(row);
-    for (Index column = std::max<Index>(0, row - degree); column < row; ++column)
-      value -= factors[entry(row, column)] * line.at<double>(column);
-    line.at<double>(row) = value;
-  }
-  for (Index row = n - 1; row >= 0; --row) {
-    double value = line.at<double>(row);
-    for (Index column = std::min(n - 1, row + degree); column > row; --column)
-      value -= factors[entry(row, column)] * line.at<double>(column);
-    line.at<double>(row) = value * factors[entry(row, row)];
-  }
-}
-
-} // namespace fusion::interp
+} // namespace fusion

@@ -35,7 +35,8 @@ Forecast rehearse(const Program &program, Options options, int ranks,
   rehearsal.settle(forecast);
   const Index others =
       run.table_bytes() + understudy.transform_bytes() + rehearsal.lane_bytes(run.lanes.of(*alone));
-  understudy.memory.add_buffer([others](Domain &, int) { return others; });
+  understudy.memory.add_buffer(
+      [&](Domain &domain, int rank) { return others + run.chains.forecast_bytes(domain, rank); });
   understudy.memory.settle(rehearsal.imagined, forecast);
   return forecast;
 }

@@ -3,6 +3,7 @@
 #include "core/strided.h"
 #include "plan/counts.h"
 
+#include <deque>
 #include <set>
 
 namespace fusion {
@@ -18,6 +19,13 @@ std::set<int> likely_fullest(Domain &domain) {
     ranks.insert(inner);
   }
   return ranks;
+}
+
+std::vector<Tenant> shares_of(std::vector<Tenant> tenants, Domain &domain, int rank,
+                              std::deque<Array> &shares) {
+  for (Tenant &tenant : tenants)
+    tenant.array = &shares.emplace_back(share_of(domain, *tenant.array, rank));
+  return tenants;
 }
 
 /// The arrays in use when most bytes are, the largest first.
@@ -58,7 +66,8 @@ std::vector<Tenant> MemoryForecast::without_twins(Domain &domain) const {
   };
   for (const auto &[a, b] : pairs) {
     const auto elder = eldest(a), younger = eldest(b);
-    if (elder == younger || !domain.deals_alike(*a, *b))
+    if (elder == younger || elder == kept.end() || younger == kept.end() ||
+        !domain.deals_alike(*a, *b))
       continue;
     elder->lifetime = joined(elder->lifetime, younger->lifetime);
     elders[younger->array] = elder->array;
@@ -67,16 +76,17 @@ std::vector<Tenant> MemoryForecast::without_twins(Domain &domain) const {
   return kept;
 }
 
+Index MemoryForecast::array_bytes(Domain &domain, int rank, int threads) const {
+  std::deque<Array> shares;
+  return place(shares_of(without_twins(domain), domain, rank, shares), threads).bytes;
+}
+
 void MemoryForecast::settle(Domain &domain, Forecast &forecast) const {
   const std::vector<Tenant> housed = without_twins(domain);
   forecast.memory_bytes = -1;
   for (const int rank : likely_fullest(domain)) {
-    std::vector<Array> shares(housed.size());
-    std::vector<Tenant> own = housed;
-    for (std::size_t i = 0; i < own.size(); ++i) {
-      shares[i] = share_of(domain, *own[i].array, rank);
-      own[i].array = &shares[i];
-    }
+    std::deque<Array> shares;
+    const std::vector<Tenant> own = shares_of(housed, domain, rank, shares);
     Index buffer_bytes = 0;
     for (const Buffer &buffer : buffers)
       buffer_bytes += buffer(domain, rank);

@@ -16,6 +16,8 @@ public:
   void pair(const Array &a, const Array &b) { pairs.emplace_back(&a, &b); }
   void add_buffer(Buffer buffer) { buffers.push_back(std::move(buffer)); }
 
+  /// What the arrays take on one rank.
+  Index array_bytes(Domain &domain, int rank, int threads) const;
   /// Fills in the memory, the buffers and the arrays.
   void settle(Domain &domain, Forecast &forecast) const;
 

@@ -81,12 +81,17 @@ bool Rehearsal::doubts(std::span<const int> axes) const {
 bool Rehearsal::saw_all() const { return calls <= most_calls && (!steered || skipped.empty()); }
 
 bool Rehearsal::makes_up(Array &result) {
-  if (result.rank > 0 || skipped.empty())
-    return false;
+  const std::optional<double> value = result.rank == 0 ? make_up(result) : std::nullopt;
+  if (value && result.element == Element::real)
+    *result.data<double>() = *value;
+  return value.has_value();
+}
+
+std::optional<double> Rehearsal::make_up(const Array &source) {
+  if (skipped.empty())
+    return std::nullopt;
   blind = true;
-  if (result.element == Element::real)
-    *result.data<double>() = made_up.insert(&result).second ? 1 : 0;
-  return true;
+  return made_up.insert(&source).second ? 1 : 0;
 }
 
 Account &Rehearsal::account_of(const Array &target, const Account &fresh) {

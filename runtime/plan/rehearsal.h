@@ -49,6 +49,8 @@ public:
   /// set to 1 the first time in a step, and later to 0: so a time step that is divided by it is
   /// finite, and a loop that waits for it to be small ends.
   bool makes_up(Array &result);
+  /// The same for a real that is taken from an array.
+  std::optional<double> make_up(const Array &source);
   /// Whether a failed check would also fail in a run.
   bool believes_checks() const { return !blind; }
   /// Whether it went every way that a run would.

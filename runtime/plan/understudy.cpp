@@ -110,6 +110,8 @@ public:
       real.run();
   }
 
+  Redistribution &actual() override { return real; }
+
 private:
   Rehearsal &rehearsal;
   ArrayRedistribution &real;
@@ -123,6 +125,8 @@ public:
 
   /// None for a solve that a run is known not to reach.
   Index bytes(Domain &domain, int rank) const {
+    if (is_in_slices && real.takes_slices(domain))
+      return solve::banded::SliceSolver::forecast_bytes(real.system);
     return is_set_up || !rehearsal.saw_all() ? real.forecast_bytes(domain, rank, inputs) : 0;
   }
 
@@ -135,8 +139,7 @@ public:
   }
 
   void solve(Items<Array *> unknowns, Items<const Array *>) override {
-    rehearsal.leave_out(
-        fmt::format("what the solve at line {} sends is not counted", real.system.site.line));
+    leave_out();
     for (Array *unknown : unknowns) {
       rehearsal.use(unknown->layout);
       rehearsal.skip(axes_of(*unknown));
@@ -144,11 +147,28 @@ public:
     }
   }
 
+  void solve_lines(const Tile &, Items<const Array *>, const Array &, const Array &) override {}
+
+  bool takes_slices(Domain &domain) override {
+    is_in_slices = true;
+    return real.takes_slices(domain);
+  }
+
+  void conclude_lines() override {
+    is_set_up = is_in_slices = true;
+    leave_out();
+  }
+
 private:
+  void leave_out() const {
+    rehearsal.leave_out(
+        fmt::format("what the solve at line {} sends is not counted", real.system.site.line));
+  }
+
   Rehearsal &rehearsal;
   solve::Equation &real;
   std::vector<const Array *> inputs;
-  bool is_set_up = false;
+  bool is_set_up = false, is_in_slices = false;
 };
 
 } // namespace

@@ -195,12 +195,17 @@ void Equation::set_operator(Items<const Array *> inputs, const MethodArguments &
   set_up(inputs);
 }
 
-void Equation::judge(const Outcome &outcome) const {
+void Equation::judge(const Outcome &outcome) {
   const double residual = outcome.residual.value_or(0);
   if (!std::isfinite(residual))
     throw Failure{Failure::not_finite, "the solution is not finite", residual};
   if (!is_iterative(method()) && residual > largest_direct_residual)
     throw Failure{Failure::singular, "the matrix is singular, or too nearly so", residual};
+  ++solve_timer.calls;
+  account.iterations = std::max(account.iterations, outcome.iterations);
+  account.total_iterations += outcome.iterations;
+  account.residual = std::max(account.residual, outcome.residual);
+  account.factor_entries = std::max(account.factor_entries, outcome.factor_entries);
 }
 
 void Equation::forget_attempt(std::span<Array *const> unknowns) const {
@@ -220,14 +225,7 @@ void Equation::solve(Items<Array *> unknowns, Items<const Array *> right_sides) 
   while (!has_failed) {
     try {
       const Stopwatch stopwatch(solve_timer, Stopwatch::same_call);
-      const Outcome outcome = gauged.solve(unknowns, right_sides);
-      judge(outcome);
-      ++solve_timer.calls;
-      account.iterations = std::max(account.iterations, outcome.iterations);
-      account.total_iterations += outcome.iterations;
-      account.residual = std::max(account.residual, outcome.residual);
-      account.factor_entries = std::max(account.factor_entries, outcome.factor_entries);
-      return;
+      return judge(gauged.solve(unknowns, right_sides));
     } catch (const Failure &failure) {
       if (!give_way(failure, has_copies))
         break;
@@ -237,6 +235,39 @@ void Equation::solve(Items<Array *> unknowns, Items<const Array *> right_sides) 
     set_up(copies);
   }
   stop(unknowns, right_sides);
+}
+
+bool Equation::takes_slices(Domain &domain) {
+  const int axis = banded::SliceSolver::line_axis_of(system);
+  const bool takes =
+      methods[0] == Method::banded && domain.grid(system.unknowns[0].layout).along(axis).parts == 1;
+  if (takes && !slices && !system.run.understudy)
+    slices.emplace(system);
+  return takes;
+}
+
+void Equation::solve_lines(const Tile &tile, Items<const Array *> inputs, const Array &unknown,
+                           const Array &right_side) {
+  if (slices) {
+    Timer unreported{};
+    const Stopwatch stopwatch(tile.thread == 0 ? solve_timer : unreported, Stopwatch::same_call);
+    return slices->solve(tile, inputs, unknown, right_side);
+  }
+  constexpr int unset = MethodArguments::unset;
+  set_operator(inputs, {unset, unset, unset, nullptr, nullptr});
+  Array target = unknown;
+  solve({&target}, {&right_side});
+}
+
+/// The old values are gone, so no other method can take over.
+void Equation::conclude_lines() {
+  try {
+    ++set_up_timer.calls;
+    judge(slices->conclude());
+  } catch (const Failure &failure) {
+    attempts.push_back({method(), failure});
+    stop({}, {});
+  }
 }
 
 std::string Equation::advice(Method failed) const {

@@ -3,6 +3,7 @@
 
 #include "core/workload.h"
 #include "profile/timers.h"
+#include "solve/banded/slice_solver.h"
 #include "solve/choice.h"
 #include "solve/gauged.h"
 
@@ -18,6 +19,10 @@ public:
 
   void set_operator(Items<const Array *> inputs, const MethodArguments &arguments) override;
   void solve(Items<Array *> unknowns, Items<const Array *> right_sides) override;
+  void solve_lines(const Tile &tile, Items<const Array *> inputs, const Array &unknown,
+                   const Array &right_side) override;
+  bool takes_slices(Domain &domain) override;
+  void conclude_lines() override;
 
   /// That of its first unknown.
   const std::string &name() const { return system.unknowns[0].name; }
@@ -57,7 +62,8 @@ private:
   void warn_of_petsc() const;
   void keep(std::span<const Array *const> inputs);
   void forget_attempt(std::span<Array *const> unknowns) const;
-  void judge(const Outcome &outcome) const;
+  /// Throws, or else adds a solve to the account.
+  void judge(const Outcome &outcome);
   std::string advice(Method failed) const;
   [[noreturn]] void stop(std::span<Array *const> unknowns,
                          std::span<const Array *const> right_sides) const;
@@ -70,6 +76,7 @@ private:
   Arguments arguments;
 
   Gauged gauged{system};
+  std::optional<banded::SliceSolver> slices;
   std::size_t current = 0; ///< A method that has failed is not tried again.
   std::size_t resumed = 0; ///< What `current` was when the checkpoint was taken.
   bool is_made = false, has_failed = false;

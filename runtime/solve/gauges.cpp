@@ -6,9 +6,7 @@
 namespace fusion::solve {
 namespace {
 
-/// A row takes no notice of a constant if it sums to this part of its size.
-constexpr double null_tolerance = 1e-12;
-/// This part is the rounding of the sum itself.
+/// This part of a row's size is the rounding of its sum.
 constexpr double rounding = 2e-15;
 constexpr Index fewest_threaded_rows = 1 << 12;
 

@@ -11,6 +11,9 @@
 
 namespace fusion::solve {
 
+/// A row takes no notice of a constant if it sums to this part of its size.
+constexpr double null_tolerance = 1e-12;
+
 /// The point of a system that is pinned, along each of its coupled axes.
 enum class Spot : std::uint8_t { middle, first, last };
 

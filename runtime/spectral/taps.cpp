@@ -263,16 +263,6 @@ void run(const Taps &taps, std::byte *spectrum, const Lanes &modes, Interval act
 
 } // namespace
 
-int widest_vector_bits() {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f"))
-    return 512;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    return 256;
-#endif
-  return 128;
-}
-
 Taps::Taps(const LineShape &shape, const Modes &kept, Way way, bool halved) : shape(shape) {
   const bool forward = way == Way::forward, real = shape.element == Element::real;
   for (const Index mode : kept) {

@@ -1,6 +1,7 @@
 // The last step of a forward transform and the first of an inverse one, for the kept modes alone.
 #pragma once
 
+#include "lines/vectors.h"
 #include "spectral/lookahead.h"
 #include "spectral/plans.h"
 #include "spectral/problem.h"
@@ -12,9 +13,6 @@ struct Lanes {
   std::byte *starts[LineShape::most_lanes];
   Index stride;
 };
-
-/// Of the vectors that `Taps` can use on this processor.
-int widest_vector_bits();
 
 /// Ties each kept mode `X` to two bins of every strand's spectrum `Z`. Going forward, `X` is the
 /// sum over the strands of `a Z[p] + b conj(Z[q])`. Going back, `Z[p] += a X` and `Z[q] += b

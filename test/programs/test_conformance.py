@@ -34,6 +34,7 @@ TRANSFORM_BUILDS = {
     "--debug": [(4, 2, TINY_TILES)],
 }
 SOLVE_BUILDS = {"optimised": [*PLAIN, (2, 2, SMALL_MACHINE)], "--debug": [(4, 2, TINY_TILES)]}
+INTERP_BUILDS = SOLVE_BUILDS | {"-O0": [(3, 1, {})]}
 
 
 def each(specs):
@@ -65,9 +66,15 @@ def test_transforms_match_the_interpreter(spec, build, tmp_path):
 
 
 @pytest.mark.parametrize("build", SOLVE_BUILDS)
-@each([*CASES.glob("solve/*.fus"), *CASES.glob("interp/*.fus")])
-def test_solves_and_interpolants_match_the_interpreter(spec, build, tmp_path):
+@each(CASES.glob("solve/*.fus"))
+def test_solves_match_the_interpreter(spec, build, tmp_path):
     check_runs(spec, build, SOLVE_BUILDS[build], tmp_path)
+
+
+@pytest.mark.parametrize("build", INTERP_BUILDS)
+@each(CASES.glob("interp/*.fus"))
+def test_interpolants_match_the_interpreter(spec, build, tmp_path):
+    check_runs(spec, build, INTERP_BUILDS[build], tmp_path)
 
 
 @each(CASES.glob("rejected/*.fus"))

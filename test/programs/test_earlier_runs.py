@@ -9,7 +9,16 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fusref.errors import FusError
-from harness import SMALL_NODES, compile_spec, differences, interpret, launch, records, succeeded, write_spec
+from harness import (
+    SMALL_NODES,
+    compile_spec,
+    differences,
+    interpret,
+    launch,
+    records,
+    succeeded,
+    write_spec,
+)
 
 GRID = """\
 param nx = 8; param ny = 5; param ns = 3; param nq = 4; param L = 2

@@ -32,7 +32,7 @@ def program(tmp_path_factory):
 def test_any_split_gives_the_physics(program, ranks, split):
     options = ("--split", f"planes={split}") if split else ()
     report = reported(program, *options, out="out", ranks=ranks)
-    check_physics(SPEC, "out")
+    check_physics(SPEC.stem, "out")
     forecast = plan(program, *options, ranks=ranks)
     assert (forecast["estimates"], plan_errors(forecast, report)) == ([], [])
 

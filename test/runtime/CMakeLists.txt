@@ -4,6 +4,7 @@ find_package(GTest REQUIRED)
 file(GLOB tests CONFIGURE_DEPENDS *.cpp)
 add_executable(runtime-tests ${tests})
 target_compile_options(runtime-tests PRIVATE -O0)
+set_source_files_properties(interp_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 target_link_libraries(runtime-tests PRIVATE fusion_runtime GTest::gtest)
 
 set(environment

@@ -1,6 +1,6 @@
 // The method `banded`, and its kernels.
 #include "random_systems.h"
-#include "solve/banded/lanes.h"
+#include "solve/banded/band.h"
 #include "spectral/taps.h"
 
 #include <numeric>
@@ -235,7 +235,7 @@ TEST(Band, EveryWidthOfVectorGivesTheBitsOfOneLine) {
       for (const bool pivots : {false, true}) {
         banded::BandForm form = {13, lower, upper, {1, is_complex}, pivots, 128};
         const std::vector<double> alone = first_solution(form, 1);
-        for (; form.vector_bits <= spectral::widest_vector_bits(); form.vector_bits *= 2)
+        for (; form.vector_bits <= widest_vector_bits(); form.vector_bits *= 2)
           for (const int lanes : {1, banded::group_lanes}) {
             form.cell.lanes = lanes;
             EXPECT_EQ(first_solution(form, banded::group_lanes), alone);
@@ -246,7 +246,7 @@ TEST(Band, EveryWidthOfVectorGivesTheBitsOfOneLine) {
 
 TEST(Band, EveryWidthOfVectorCopiesLinesInAndOut) {
   constexpr Index lanes = banded::group_lanes, count = 11;
-  for (int bits = 128; bits <= spectral::widest_vector_bits(); bits *= 2)
+  for (int bits = 128; bits <= widest_vector_bits(); bits *= 2)
     for (const Index parts : {1, 2})
       for (const auto &[lane_step, point_step] :
            {std::pair<Index, Index>(1, lanes), {count, 1}, {3, 24}}) {
@@ -261,7 +261,7 @@ TEST(Band, EveryWidthOfVectorCopiesLinesInAndOut) {
                                parts == 1 ? Element::real : Element::complex, step * parts * 8,
                                offsets};
         };
-        const banded::Tile tile = {0, 1, lanes, bits};
+        const banded::Bundle tile = {0, 1, lanes, bits};
         const banded::Cells own = {cells.data(), parts == 2, parts * lanes, 0};
         banded::gather(tile, own, lines(array), count);
         banded::accumulate(tile, own, lines(array), count, 1);

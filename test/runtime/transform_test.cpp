@@ -486,7 +486,7 @@ void check_taps(const spectral::LineShape &shape, int vector_bits) {
 }
 
 TEST(Transform, TapsWorkWithAnyStrandsAndVectors) {
-  for (int bits = 128; bits <= spectral::widest_vector_bits(); bits *= 2)
+  for (int bits = 128; bits <= widest_vector_bits(); bits *= 2)
     for (const Element element : {Element::real, Element::complex}) {
       for (const Index strands : {1, 2, 5, 16})
         check_taps({320, element, strands}, bits);

@@ -104,7 +104,7 @@ Value createReadHere(OpBuilder &builder, Location loc, Value buffer) {
   auto type = cast<BufferType>(buffer.getType());
   return ReadOp::create(builder, loc, type.getElement(), buffer,
                         SmallVector<int64_t>(type.getDims().size()), builder.getArrayAttr({}),
-                        ValueRange());
+                        ValueRange(), ValueRange());
 }
 
 void unmask(WriteOp write) {

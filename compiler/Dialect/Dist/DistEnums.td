@@ -11,7 +11,7 @@ class Dist_Enum<string name, string summary, list<string> cases>
 
 // A `state` lasts for the whole run. The others are written once. A `computed` buffer is computed
 // in its margins too; those of a `state` or an `exchanged` buffer are filled by `dist.halo`. A
-// `slab` has no memory of its own: it is what a transform shows its stages, a piece at a time.
+// `slab` has no memory of its own: a transform or a `dist.slices` shows it a piece at a time.
 def Dist_Storage
     : Dist_Enum<"Storage", "kind of buffer", ["state", "exchanged", "computed", "slab"]>;
 

@@ -49,10 +49,12 @@ def Dist_SwapOp : Dist_Op<"swap", [SameTypeOperands]> {
 }
 
 def Dist_GetOp : Dist_Op<"get"> {
-  let summary = "The value of a buffer with no axes";
-  let arguments = (ins Dist_Source:$buffer);
+  let summary = "The value of a buffer with no axes, or of coefficients at a foot along each axis";
+  let arguments = (ins Dist_Source:$buffer, Variadic<Dist_FootType>:$feet);
   let results = (outs Field_Scalar:$result);
-  let assemblyFormat = "$buffer attr-dict `:` qualified(type($buffer)) `->` type($result)";
+  let assemblyFormat = [{
+    $buffer (`at` `(` $feet^ `)`)? attr-dict `:` qualified(type($buffer)) `->` type($result)
+  }];
 }
 
 def Dist_SetOp : Dist_Op<"set"> {
@@ -129,19 +131,20 @@ def Dist_IndexOp : Dist_Op<"index", [Pure, HasParent<"StageOp">]> {
   let assemblyFormat = "$axis $offset attr-dict";
 }
 
-def Dist_ReadOp : Dist_Op<"read", [HasParent<"StageOp">]> {
+def Dist_ReadOp : Dist_Op<"read", [HasParent<"StageOp">, AttrSizedOperandSegments]> {
   let summary = "A buffer's element, near the current point or at computed indices";
   let description = [{
     `offsets` has an entry, in slots, for each axis of the buffer. The `picked` axes take `indices`
-    instead, which are in range; this rank holds all of those axes. A `leading` read is prefetched.
+    instead, which are in range; this rank holds all of those axes. Or they are the last axes of a
+    buffer of coefficients, and take `feet`. A `leading` read is prefetched.
   }];
   let arguments = (ins Dist_Source:$buffer, DenseI64ArrayAttr:$offsets,
                        DefaultValuedAttr<StrArrayAttr, "{}">:$picked, Variadic<I64>:$indices,
-                       UnitAttr:$leading);
+                       Variadic<Dist_FootType>:$feet, UnitAttr:$leading);
   let results = (outs Field_Scalar:$result);
   let assemblyFormat = [{
-    $buffer $offsets (`at` `(` $indices^ `)`)? attr-dict `:` qualified(type($buffer)) `->`
-    type($result)
+    $buffer $offsets (`at` `(` $indices^ `)`)? (`feet` `(` $feet^ `)`)? attr-dict `:`
+    qualified(type($buffer)) `->` type($result)
   }];
   let extraClassDeclaration = [{
     /// Whether it reads the current point itself.
@@ -229,15 +232,60 @@ def Dist_MultiplierOp : Dist_Op<"multiplier", [SingleBlock, NoTerminator, Recurs
   let hasVerifier = 1;
 }
 
-def Dist_InterpOp : Dist_Op<"interp"> {
-  let summary = "Evaluates the interpolant of a source, which it spoils, at positions";
-  let description = [{ Every rank holds all of the source's `axes`. }];
-  let arguments = (ins Dist_Target:$target, Dist_Updated:$source, Field_Interpolant:$interpolant,
-                       I64:$degree, StrArrayAttr:$axes,
-                       Arg<Variadic<Dist_BufferType>, "one for each axis", [MemRead]>:$positions);
+//===- Interpolation and slices -----------------------------------------------------------------===//
+
+def Dist_SchemeOp : Dist_Op<"scheme", [Pure]> {
+  let summary = "An interpolant along the whole or half points of an axis";
+  let arguments = (ins Field_Interpolant:$interpolant, I64:$degree, StrAttr:$axis, UnitAttr:$half);
+  let results = (outs Dist_SchemeType:$result);
+  let assemblyFormat = "$interpolant `(` $degree `)` $axis (`half` $half^)? attr-dict";
+}
+
+def Dist_LocateOp : Dist_Op<"locate", [Pure]> {
+  let summary = "The foot at a position, which any number of reads may share";
+  let arguments = (ins Dist_SchemeType:$scheme, F64:$position);
+  let results = (outs Dist_FootType:$result);
+  let assemblyFormat = "$position `on` $scheme attr-dict";
+}
+
+def Dist_FitOp : Dist_Op<"fit"> {
+  let summary = "Turns the lines of a source, which may be the target, into coefficients";
+  let description = [{ This rank holds all of each line. `extents` says which lines there are. }];
+  let arguments = (ins Dist_Target:$target, Dist_Source:$source, Dist_SchemeType:$scheme,
+                       Dist_Extents:$extents);
   let assemblyFormat = [{
-    $target `=` $interpolant `(` $degree `)` $source $axes `(` $positions `:` type($positions) `)`
-    attr-dict `:` qualified(type($target)) `,` qualified(type($source))
+    $target `=` $source `on` $scheme attr-dict `:` qualified(type($target)) `,`
+    qualified(type($source))
+  }];
+}
+
+def Dist_DisplaceOp : Dist_Op<"displace"> {
+  let summary = "Evaluates each line of a source, which may be the target, a distance further on";
+  let arguments = (ins Dist_Target:$target, Dist_Source:$source, Dist_Source:$distance,
+                       Dist_SchemeType:$scheme);
+  let assemblyFormat = [{
+    $target `=` $source `by` $distance `on` $scheme attr-dict `:` qualified(type($target)) `,`
+    qualified(type($source)) `,` qualified(type($distance))
+  }];
+}
+
+def Dist_SlicesOp : Dist_Op<"slices", [SingleBlock, NoTerminator, RecursiveMemoryEffects]> {
+  let summary = "Steps that may all run on one slice of their arrays before any runs on the next";
+  let description = [{
+    It means its ops in order: stages, fits, displacements and solves by lines. Each names the axes
+    that a slice must hold whole for it. A redistribution may follow the steps. Every rank works on all
+    of the `unsplit` axes.
+  }];
+  let arguments = (ins StrArrayAttr:$axes, DefaultValuedAttr<StrArrayAttr, "{}">:$unsplit,
+                       OptionalAttr<StrAttr>:$label, Variadic<Dist_BufferType>:$slabs);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$axes (`with` $slabs^ `:` type($slabs))? attr-dict-with-keyword $region";
+  let extraClassDeclaration = [{
+    auto getSteps() {
+      return llvm::make_filter_range(*getBody(), [](mlir::Operation &op) {
+        return !llvm::isa<RedistributeOp>(op);
+      });
+    }
   }];
 }
 
@@ -257,13 +305,16 @@ def Dist_SetOperatorOp
   }];
 }
 
-def Dist_InvertOp : Dist_Op<"invert", [SameVariadicOperandSize, MemoryEffects<[MemWrite]>]> {
+def Dist_InvertOp : Dist_Op<"invert", [AttrSizedOperandSegments, MemoryEffects<[MemWrite]>]> {
   let summary = "Sets the solved points of a system's unknowns, from right sides in other buffers";
+  let description = [{ With `inputs` it is also the set-up, and a step of a `dist.slices`. }];
   let arguments = (ins FlatSymbolRefAttr:$system,
                        Arg<Variadic<Dist_BufferType>, "the unknowns", [MemRead, MemWrite]>:$unknowns,
-                       Arg<Variadic<Dist_BufferType>, "the right sides", [MemRead]>:$rights);
+                       Arg<Variadic<Dist_BufferType>, "the right sides", [MemRead]>:$rights,
+                       Arg<Variadic<Dist_BufferType>, "the inputs", [MemRead]>:$inputs);
   let assemblyFormat = [{
-    $system `(` $unknowns `:` type($unknowns) `)` `from` `(` $rights `:` type($rights) `)` attr-dict
+    $system `(` $unknowns `:` type($unknowns) `)` `from` `(` $rights `:` type($rights) `)`
+    (`with` `(` $inputs^ `:` type($inputs) `)`)? attr-dict
   }];
 }
 

@@ -26,6 +26,16 @@ def Dist_TableType : TypeDef<Dist_Dialect, "Table"> {
   let summary = "a dataset with its dimension scales";
 }
 
+def Dist_SchemeType : TypeDef<Dist_Dialect, "Scheme"> {
+  let mnemonic = "scheme";
+  let summary = "an interpolant along one axis";
+}
+
+def Dist_FootType : TypeDef<Dist_Dialect, "Foot"> {
+  let mnemonic = "foot";
+  let summary = "a position along one axis, as a cell and the weights of its coefficients";
+}
+
 def Dist_ExtentAttr : AttrDef<Dist_Dialect, "Extent"> {
   let mnemonic = "extent";
   let summary = "the points that matter along one axis";

@@ -23,9 +23,9 @@ bool overlap(const DenseSet<const void *> &left, const DenseSet<const void *> &r
 }
 
 /// Gathers the run that starts at `seed`. The ops passed on the way go before it if they can.
-SmallVector<StageOp> gatherFrom(StageOp seed,
-                                function_ref<bool(ArrayRef<StageOp>, StageOp)> joins) {
-  SmallVector<StageOp> run = {seed};
+SmallVector<Operation *> gatherFrom(Operation *seed, function_ref<bool(Operation *)> isCandidate,
+                                    function_ref<bool(ArrayRef<Operation *>, Operation *)> joins) {
+  SmallVector<Operation *> run = {seed};
   SmallVector<Operation *> movable;
   Effects ofRun(seed), ofLater;
   int misses = 0;
@@ -33,17 +33,16 @@ SmallVector<StageOp> gatherFrom(StageOp seed,
     Operation *next = op->getNextNode();
     Effects effects(op);
     bool free = !effects.conflictsWith(ofLater);
-    auto stage = dyn_cast<StageOp>(op);
-    if (stage && free && joins(run, stage)) {
+    if (isCandidate(op) && free && joins(run, op)) {
       for (Operation *earlier : movable)
         earlier->moveBefore(seed);
       movable.clear();
-      stage->moveAfter(run.back());
-      run.push_back(stage);
+      op->moveAfter(run.back());
+      run.push_back(op);
       ofRun.add(effects);
       misses = 0;
     } else {
-      misses += stage != nullptr;
+      misses += isCandidate(op);
       if (free && !effects.conflictsWith(ofRun))
         movable.push_back(op);
       else
@@ -100,25 +99,38 @@ bool Effects::conflictsWith(const Effects &other) const {
          overlap(read, other.written);
 }
 
-void gatherStages(Block &block, function_ref<bool(ArrayRef<StageOp>, StageOp)> joins,
-                  function_ref<void(ArrayRef<StageOp>)> fuse) {
+void gatherOps(Block &block, function_ref<bool(Operation *)> isCandidate,
+               function_ref<bool(ArrayRef<Operation *>, Operation *)> joins,
+               function_ref<void(ArrayRef<Operation *>)> fuse) {
   DenseSet<Operation *> gathered;
-  for (StageOp seed : llvm::to_vector(block.getOps<StageOp>())) {
-    if (gathered.contains(seed))
+  for (Operation *seed : llvm::filter_to_vector(llvm::make_pointer_range(block), isCandidate)) {
+    if (gathered.contains(seed) || seed->getBlock() != &block)
       continue;
-    SmallVector<StageOp> run = gatherFrom(seed, [&](ArrayRef<StageOp> sofar, StageOp stage) {
-      return !gathered.contains(stage) && joins(sofar, stage);
+    auto run = gatherFrom(seed, isCandidate, [&](ArrayRef<Operation *> sofar, Operation *op) {
+      return !gathered.contains(op) && joins(sofar, op);
     });
-    for (StageOp stage : run)
-      gathered.insert(stage);
+    gathered.insert_range(run);
     fuse(run);
   }
+}
+
+void gatherStages(Block &block, function_ref<bool(ArrayRef<StageOp>, StageOp)> joins,
+                  function_ref<void(ArrayRef<StageOp>)> fuse) {
+  auto stagesOf = [](ArrayRef<Operation *> run) {
+    return llvm::map_to_vector(run, [](Operation *op) { return cast<StageOp>(op); });
+  };
+  gatherOps(
+      block, llvm::IsaPred<StageOp>,
+      [&](ArrayRef<Operation *> run, Operation *op) {
+        return joins(stagesOf(run), cast<StageOp>(op));
+      },
+      [&](ArrayRef<Operation *> run) { fuse(stagesOf(run)); });
 }
 
 SmallVector<Block *> statementBlocks(ModuleOp module) {
   SmallVector<Block *> blocks;
   module.walk([&](Block *block) {
-    if (!isa<ModuleOp, StageOp, SweepOp, TransformOp, MultiplierOp>(block->getParentOp()))
+    if (!isa<ModuleOp, StageOp, SweepOp, TransformOp, MultiplierOp, SlicesOp>(block->getParentOp()))
       blocks.push_back(block);
   });
   return blocks;

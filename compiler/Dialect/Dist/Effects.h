@@ -31,6 +31,11 @@ bool isBarrier(Operation *op);
 void gatherStages(Block &block, function_ref<bool(ArrayRef<StageOp>, StageOp)> joins,
                   function_ref<void(ArrayRef<StageOp>)> fuse);
 
+/// The same for any kind of op.
+void gatherOps(Block &block, function_ref<bool(Operation *)> isCandidate,
+               function_ref<bool(ArrayRef<Operation *>, Operation *)> joins,
+               function_ref<void(ArrayRef<Operation *>)> fuse);
+
 /// Every block of a module that can hold stages.
 SmallVector<Block *> statementBlocks(ModuleOp module);
 

@@ -45,14 +45,14 @@ SmallVector<Footprint> footprintsOf(Operation *op, const Axes &axes) {
         for (auto read : stage.getBody()->getOps<ReadOp>())
           footprints.push_back(footprintOf(read, stage, axes));
       })
-      .Case<TransformOp, MultiplierOp>([&](auto holder) {
+      .Case<TransformOp, MultiplierOp, SlicesOp>([&](auto holder) {
         for (Operation &stage : *holder.getBody())
           footprints.append(footprintsOf(&stage, axes));
       })
       .Case<SliceOp, GatherOp, RedistributeOp>([&](auto copy) {
         footprints.push_back(footprintOfCopy(copy.getSourceMutable(), copy.getTarget(), axes));
       })
-      .Case<RecordOp, InterpOp, SetOperatorOp, InvertOp>([&](Operation *reader) {
+      .Case<RecordOp, FitOp, DisplaceOp, SetOperatorOp, InvertOp>([&](Operation *reader) {
         for (OpOperand &use : reader->getOpOperands())
           if (isa<BufferType>(use.get().getType()) &&
               (isa<RecordOp>(reader) || hasEffect<MemoryEffects::Read>(reader, use.get())))
@@ -85,15 +85,18 @@ bool needsAllOf(StageOp reader, StageOp writer) {
   });
 }
 
-bool needDifferentGhosts(StageOp left, StageOp right) {
+bool needDifferentGhosts(Operation *left, Operation *right) {
   DenseMap<Value, ViewOp> views;
-  for (StageOp stage : {left, right})
-    for (auto read : stage.getBody()->getOps<ReadOp>())
-      if (auto view = read.getBuffer().getDefiningOp<ViewOp>())
-        if (!llvm::equal(views.try_emplace(view.getBuffer(), view).first->second.getGivens(),
-                         view.getGivens()))
-          return true;
-  return false;
+  bool differ = false;
+  for (Operation *reader : {left, right})
+    reader->walk([&](Operation *op) {
+      for (Value operand : op->getOperands())
+        if (auto view = operand.getDefiningOp<ViewOp>())
+          differ |=
+              !llvm::equal(views.try_emplace(view.getBuffer(), view).first->second.getGivens(),
+                           view.getGivens());
+    });
+  return differ;
 }
 
 SmallVector<StringAttr> serialAxesOf(StageOp stage) {
@@ -140,19 +143,25 @@ int64_t flopsOf(StageOp stage) {
       flops += costOf(map) + (map.getKind() == field::MapKind::fma);
     else if (isa<AccumulateOp>(op))
       ++flops;
+    else if (isa<LocateOp>(op))
+      flops += 2 * dearCost;
+    else if (auto read = dyn_cast<ReadOp>(op); read && !read.getFeet().empty())
+      flops += int64_t{2} << 2 * read.getFeet().size();
   return flops;
 }
 
-int64_t bytesHeldBy(SweepOp sweep) {
-  size_t rank = sweep.getFirstStage().getAxes().size();
+int64_t bytesHeldBy(Operation *root, size_t rank) {
   DenseSet<Value> seen;
   int64_t bytes = 0;
-  sweep.walk([&](Operation *op) {
-    if (!isa<ReadOp, WriteOp>(op))
-      return;
-    BufferOp buffer = bufferOf(op->getOperand(0));
-    if (storedDims(buffer).size() >= rank && seen.insert(buffer).second)
-      bytes += bytesOf(buffer.getType().getElement());
+  root->walk([&](Operation *op) {
+    for (Value operand : op->getOperands()) {
+      if (!isa<BufferType>(operand.getType()) || isa<HaloOp>(op))
+        continue;
+      BufferOp buffer = bufferOf(operand);
+      if (storedDims(buffer).size() >= rank && buffer.getStorage() != Storage::slab &&
+          seen.insert(buffer).second)
+        bytes += bytesOf(buffer.getType().getElement());
+    }
   });
   return bytes;
 }

@@ -11,7 +11,8 @@ struct Footprint {
   bool corners;       ///< A point may be off the rank's own along two axes at once.
 };
 
-/// The reads of a stage, a transform, a copy or a record. Other ops read no margins and no walls.
+/// The reads of a stage, a transform, slices, a copy or a record. Other ops read no margins and no
+/// walls.
 SmallVector<Footprint> footprintsOf(Operation *op, const Axes &axes);
 
 /// The buffers that a stage writes or accumulates into.
@@ -23,8 +24,8 @@ bool readsElsewhere(StageOp stage, Value buffer);
 /// Whether `reader` may need any point of something that `writer` writes, however far away.
 bool needsAllOf(StageOp reader, StageOp writer);
 
-/// Whether two stages read some buffer through different values of its boundary rules.
-bool needDifferentGhosts(StageOp left, StageOp right);
+/// Whether two ops read some buffer through different values of its boundary rules.
+bool needDifferentGhosts(Operation *left, Operation *right);
 
 /// The axes that a stage reduces into an array; threads must not share them out.
 SmallVector<StringAttr> serialAxesOf(StageOp stage);
@@ -32,8 +33,9 @@ SmallVector<StringAttr> serialAxesOf(StageOp stage);
 /// A stage's arithmetic, in operations a point.
 int64_t flopsOf(StageOp stage);
 
-/// The bytes a point of a sweep's full-size buffers, counting each once.
-int64_t bytesHeldBy(SweepOp sweep);
+/// The bytes a point of an op's buffers with at least so many axes, slabs aside, counting each
+/// once.
+int64_t bytesHeldBy(Operation *root, size_t rank);
 
 int64_t bytesOf(Type element);
 

@@ -13,7 +13,7 @@ inline bool isSlice(field::PickOp pick) {
 /// Whether the runtime makes an op's result, and gets any margins of it from other ranks.
 inline bool isExchanged(Operation *op) {
   return isa<field::CumsumOp, field::ReadOp, field::FftOp, field::IfftOp, field::FilterOp,
-             field::InterpOp>(op);
+             field::InterpOp, field::DisplaceOp>(op);
 }
 
 /// Whether an op gives an array that a stage can compute or read where it needs it. The runtime,

@@ -1,5 +1,6 @@
 #include "Dialect/Dist/LayoutChoices.h"
 
+#include "Dialect/Dist/Advection.h"
 #include "Dialect/Dist/Copies.h"
 
 namespace fusion::dist {
@@ -19,6 +20,8 @@ struct Side {
 SmallVector<Side> sidesOf(ArrayRef<Operation *> transforms) {
   SmallVector<Side> sides;
   for (Operation *op : transforms) {
+    if (advectedAxes(op))
+      continue;
     auto filter = dyn_cast<field::FilterOp>(op);
     auto axes = [&](StringRef name) {
       return filter ? filter.getAxes() : op->getAttrOfType<ArrayAttr>(name);
@@ -28,6 +31,25 @@ SmallVector<Side> sidesOf(ArrayRef<Operation *> transforms) {
         {op, choicesAttrName, filter ? result : field::dimsOf(op->getOperand(0)), axes("sources")});
     sides.push_back({op, resultChoicesAttrName, result, axes("targets")});
   }
+  return sides;
+}
+
+/// The band solves whose unknowns are of a family, with the axes that they couple.
+SmallVector<Side> bandSolvesOf(ModuleOp module, function_ref<bool(StringAttr)> inFamily) {
+  SmallVector<Side> sides;
+  const SymbolTable symbols(module);
+  module.walk([&](field::InvertOp invert) {
+    auto system = symbols.lookup<field::SystemOp>(invert.getSystem());
+    ArrayRef<Dim> dims = field::dimsOf(invert.getRights()[0]);
+    if (cast<StringAttr>(system.getMethods()[0]) != "banded" || dims.empty() ||
+        !inFamily(dims[0].axis))
+      return;
+    SmallVector<Attribute> coupled;
+    for (auto axis : system.getAxes().getAsRange<field::SystemAxisAttr>())
+      if (axis.getCoupling() != field::Coupling::none)
+        coupled.push_back(axis.getAxis());
+    sides.push_back({invert, choicesAttrName, dims, Builder(module).getArrayAttr(coupled)});
+  });
   return sides;
 }
 
@@ -73,6 +95,40 @@ public:
       batch.insert(dim.axis);
     if (!batch.empty())
       side.suited = {derive(batch, side.suited.front(), side.dims)};
+  }
+
+  /// Those that can split the side, and never along its axes.
+  SmallVector<int64_t> keepingWhole(const Side &side) {
+    return llvm::filter_to_vector(nativeTo(side.dims), [&](int64_t number) {
+      return !freeAxes(number, side).empty() && llvm::none_of(side.whole, [&](Attribute axis) {
+        return llvm::is_contained(axesOf(number), axis);
+      });
+    });
+  }
+
+  /// Derives a layout for the first of some advections, if it has none. That also serves those that
+  /// follow it, while two axes remain to split.
+  void provideFor(ArrayRef<Side> sides) {
+    const Side &first = sides.front();
+    if (!keepingWhole(first).empty())
+      return;
+    Dims batch = field::without(first.dims, first.whole);
+    for (const Side &next : sides.drop_front()) {
+      const Dims rest = field::without(batch, next.whole);
+      if (next.dims != first.dims || rest.size() < 2)
+        break;
+      if (keepingWhole(next).empty())
+        batch = rest;
+    }
+    ArrayAttr model = axesOf(numbers.front());
+    llvm::sort(batch, [&](Dim a, Dim b) {
+      return std::pair(llvm::find(model, a.axis), axes.number(a.axis)) <
+             std::pair(llvm::find(model, b.axis), axes.number(b.axis));
+    });
+    AxisList list;
+    for (Dim dim : batch)
+      list.insert(dim.axis);
+    derive(list, numbers.front(), {});
   }
 
   /// Transforms may share a layout only if it has an axis that is free in them all.
@@ -158,12 +214,21 @@ void offerLayouts(ModuleOp module, ArrayRef<Operation *> transforms,
   if (family.numbers.back() >= static_cast<int64_t>(mostLayouts))
     return;
   family.coverSpaces(module);
-  SmallVector<Side> sides = sidesOf(transforms);
+  SmallVector<Side> sides = sidesOf(transforms), strict;
+  for (Operation *op : transforms)
+    if (ArrayAttr along = advectedAxes(op))
+      strict.push_back({op, choicesAttrName, field::dimsOf(op->getResult(0)), along});
+  for (size_t first = 0; first < strict.size(); ++first)
+    family.provideFor(ArrayRef(strict).drop_front(first));
   for (Side &side : sides)
     family.suit(side);
   family.separate(sides);
   if (family.numbers.size() == 1)
     return;
+  strict.append(bandSolvesOf(module, inFamily));
+  for (Side &side : strict)
+    if (side.suited = family.keepingWhole(side); !side.suited.empty())
+      sides.push_back(side);
   Builder builder(module);
   for (const Side &side : sides)
     side.transform->setAttr(side.attribute, builder.getDenseI64ArrayAttr(side.suited));

@@ -6,6 +6,14 @@ class Dist_Pass<string name> : Pass<name, "mlir::ModuleOp"> {
   let dependentDialects = ["fusion::dist::DistDialect"];
 }
 
+def OrderFields : Dist_Pass<"order-fields"> {
+  let summary = "Stores a field's last axis outermost, if ranks would leave its rows a few points long";
+  let description = [{
+    That is so if each of the field's decompositions splits the axis first. Only axes that an advected
+    array has, and that nothing advects along, are moved.
+  }];
+}
+
 def AssignLayouts : Dist_Pass<"assign-layouts"> {
   let summary = "Chooses the decomposition that lays out each axis";
   let description = [{
@@ -15,7 +23,8 @@ def AssignLayouts : Dist_Pass<"assign-layouts"> {
 
     A family with transforms gets a choice of layouts instead: the declared ones, one for each space
     (real or spectral) that has none, and one for each transform whose axes no other leaves whole.
-    Each transform is told which of them suit it.
+    Each transform is told which of them suit it. So is each advection, for which a layout is derived
+    unless one never splits its axes; and each band solve, if some layout leaves its lines whole.
 
     `field.axis @x periodic` becomes `field.axis @x periodic {dist.layout = 0}`.
   }];
@@ -40,6 +49,14 @@ def WhereToBounds : Dist_Pass<"where-to-bounds"> {
   }];
 }
 
+def SinkFeet : Dist_Pass<"sink-feet"> {
+  let summary = "Gives each large interpolation its own copy of the full-size part of its positions";
+  let description = [{
+    So `choose-storage` finds no reason to keep an array of feet for a later interpolation, or for a
+    later step. What has fewer axes stays shared and hoisted.
+  }];
+}
+
 def ChooseStorage : Dist_Pass<"choose-storage"> {
   let summary = "Marks the array values that are kept in buffers; the rest are inlined";
   let description = [{
@@ -49,6 +66,10 @@ def ChooseStorage : Dist_Pass<"choose-storage"> {
     points or by several statements. Kept values get the attribute `dist.stored`.
   }];
   let options = [Option<"optimize", "optimize", "bool", "true", "Also keep values to save work">];
+}
+
+def DisplaceInPlace : Dist_Pass<"displace-in-place"> {
+  let summary = "Lets a displacement write the field that its result is assigned to";
 }
 
 def ReproduceReductions : Dist_Pass<"reproduce-reductions"> {
@@ -122,6 +143,16 @@ def CopyBack : Dist_Pass<"copy-back"> {
   let options = [Option<"narrowOnly", "narrow-only", "bool", "false", "Leave broad stages alone">];
 }
 
+def FormSlices : Dist_Pass<"form-slices"> {
+  let summary = "Puts each op that works along lines in a `dist.slices`, with its neighbours";
+  let description = [{
+    Steps over the same axes and in the same layout form a chain, unless one needs a halo of what
+    another writes. A temporary that only the chain uses becomes a slab, if its steps leave some axis
+    along which to cut. A tridiagonal solve whose coefficients serve only once joins with them.
+  }];
+  let options = [Option<"fuse", "fuse", "bool", "true", "Let steps share their slices">];
+}
+
 def FormSweeps : Dist_Pass<"form-sweeps"> {
   let summary = "Puts each stage in a sweep, with as many others as dependences allow";
   let description = [{
@@ -173,6 +204,11 @@ def OverlapReductions : Dist_Pass<"overlap-reductions"> {
     Each `dist.combine` takes in the later ones over the same ranks that are ready by then. If a
     later sweep or transform does not depend on it, it is `deferred` until after that work.
   }];
+}
+
+def OverlapTransposes : Dist_Pass<"overlap-transposes"> {
+  let summary = "Moves a redistribution into the slices that compute its source";
+  let description = [{ The runtime then sends each part of the array while it works on the next. }];
 }
 
 def PoisonHalos : Dist_Pass<"poison-halos"> {

@@ -33,7 +33,8 @@ LogicalResult StageOp::verify() {
 
 LogicalResult ReadOp::verify() {
   ArrayRef<Dim> dims = storedDims(getBuffer());
-  if (getOffsets().size() != dims.size() || getPicked().size() != getIndices().size())
+  if (getOffsets().size() != dims.size() ||
+      getPicked().size() != getIndices().size() + getFeet().size())
     return emitOpError("needs an offset for each axis, and an index for each picked one");
   for (Dim dim : field::without(dims, getPicked()))
     if (!llvm::is_contained((*this)->getParentOfType<StageOp>().getAxes(), dim.axis))

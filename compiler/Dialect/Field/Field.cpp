@@ -91,6 +91,26 @@ SmallVector<StringAttr, 1> statesStoredBy(Operation *op) {
   return states;
 }
 
+StringAttr tridiagonalAxisOf(SystemOp system) {
+  auto rows = cast<RowsAttr>(system.getUnknowns()[0]);
+  auto coupled =
+      llvm::filter_to_vector(system.getAxes().getAsRange<SystemAxisAttr>(),
+                             [](SystemAxisAttr a) { return a.getCoupling() != Coupling::none; });
+  if (system.getUnknowns().size() != 1 || !system.getLinks().empty() || rows.getMask() >= 0 ||
+      coupled.size() != 1 || system.getAxes().size() < 2 ||
+      cast<StringAttr>(system.getMethods()[0]) != "banded")
+    return {};
+  StringAttr axis = coupled[0].getAxis();
+  auto isNear = [](TermAttr term) {
+    return llvm::all_of(term.getHalves().asArrayRef(), [](int64_t h) { return std::abs(h) <= 2; });
+  };
+  auto unknown = SymbolTable::lookupNearestSymbolFrom<StateOp>(system, rows.getState());
+  const bool fits = elementOf(unknown.getType()).isF64() &&
+                    !SymbolTable::lookupNearestSymbolFrom<AxisOp>(system, axis).wraps() &&
+                    llvm::all_of(rows.getTerms().getAsRange<TermAttr>(), isNear);
+  return fits ? axis : StringAttr();
+}
+
 bool isExplained(Operation *op) {
   return op->getParentOfType<ModuleOp>()->hasAttr("fusion.explain");
 }

@@ -30,6 +30,10 @@ constexpr StringLiteral timeName = "fusion.t";
 constexpr StringLiteral stepName = "fusion.step";
 constexpr StringLiteral checkpointName = "fusion.checkpoint";
 
+/// On a `set_operator`: its coefficients serve only the next solve, and each line can be solved by
+/// itself.
+constexpr StringLiteral byLinesAttrName = "fusion.by_lines";
+
 /// The syntax of a list of axes: `, x, y half, z either`.
 ParseResult parseDims(AsmParser &parser, Dims &dims);
 void printDims(AsmPrinter &printer, ArrayRef<Dim> dims);
@@ -48,6 +52,10 @@ inline bool isLoop(Operation *op) { return isa<LoopOp, scf::ForOp>(op); }
 
 /// The states that an op itself changes: that of a store, or the unknowns of a `field.invert`.
 SmallVector<StringAttr, 1> statesStoredBy(Operation *op);
+
+/// The axis of a system that `Solver::solve_lines` of the runtime can take, and that has other axes
+/// and prefers `banded`; or else null.
+StringAttr tridiagonalAxisOf(SystemOp system);
 
 /// Whether the module has the attribute `fusion.explain`.
 bool isExplained(Operation *op);

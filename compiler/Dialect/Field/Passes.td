@@ -199,6 +199,16 @@ def PushPicks : Field_Pass<"push-picks"> {
   }];
 }
 
+def FindDisplacements : Field_Pass<"find-displacements"> {
+  let summary = "Finds the interpolations that move whole lines along themselves";
+  let description = [{
+    Assumes that locations are resolved, and no multiply-adds formed. Each position must be its own
+    axis's coordinate plus terms that have none of the interpolated axes.
+
+    `interp(f, x: x - v*dt)` becomes a `field.displace` by `0 - v*dt`.
+  }];
+}
+
 def ConvertIfs : Field_Pass<"convert-ifs"> {
   let summary = "Turns branches of pointwise stores into stores with a condition";
   let description = [{

@@ -68,3 +68,14 @@ def Field_InterpOp : Field_Op<"interp", [Pure]> {
   }];
   let hasVerifier = 1;
 }
+
+def Field_DisplaceOp : Field_Op<"displace", [Pure, AllTypesMatch<["input", "result"]>]> {
+  let summary = "An interpolation at an axis's own coordinates plus a distance, which lacks that axis";
+  let arguments = (ins Field_Interpolant:$interpolant, I64:$degree, Field_ArrayType:$input,
+                       StrAttr:$axis, Field_Value:$distance);
+  let results = (outs Field_ArrayType:$result);
+  let assemblyFormat = [{
+    $interpolant `(` $degree `)` $input $axis `by` $distance `:` type($distance) `,`
+    qualified(type($input)) attr-dict
+  }];
+}

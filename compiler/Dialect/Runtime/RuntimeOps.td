@@ -68,10 +68,11 @@ def Runtime_CallOp : Runtime_MaybePureOp<"call"> {
   let summary = "Calls a function of the runtime, or a `method` of the first operand";
   let description = [{
     Each of `arguments` is an operand or its address, a word, a string, an integer, a bool, or an
-    array of these in braces. A `pure` call depends on nothing else, and cannot fail.
+    array of these in braces. A `pure` call depends on nothing else, and cannot fail. A `wide` one
+    also takes a vector as its first operand, and then gives a result for each lane.
   }];
   let arguments = (ins StrAttr:$callee, Variadic<AnyType>:$inputs, ArrayAttr:$arguments,
-                       UnitAttr:$method, UnitAttr:$pure);
+                       UnitAttr:$method, UnitAttr:$pure, UnitAttr:$wide);
   let results = (outs Optional<AnyType>:$result);
   let assemblyFormat = [{
     (`pure` $pure^)? (`method` $method^)? $callee `(` $inputs `)` $arguments attr-dict `:`

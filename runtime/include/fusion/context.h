@@ -79,6 +79,9 @@ public:
 
   /// The array has no memory until the next `allocate`.
   Array &declare_array(Text name, Element element, int layout, Items<Dim> dims, Lifetime lifetime);
+  /// The same memory, with its dimensions in the order of `axes`, for a checkpoint. Its last need
+  /// not be contiguous. It is up to date after each call, and after `allocate`.
+  Array &reordered(Array &array, Items<int> axes);
   /// Outputs are numbered from 0 as they are declared.
   void declare_output(Text name, Items<OutputItem> items, Site site);
   /// For an output that is yet to be declared.

@@ -10,6 +10,8 @@ class Redistribution {
 public:
   virtual ~Redistribution() = default;
   virtual void run() = 0;
+  /// The one that it stands in for in a dry run.
+  virtual Redistribution &actual() { return *this; }
 };
 
 /// What a redistribution fills.

@@ -4,7 +4,7 @@
 #include "fusion/exchange.h"
 #include "fusion/interp.h"
 #include "fusion/math.h"
-#include "fusion/solve.h"
+#include "fusion/slices.h"
 #include "fusion/spectral.h"
 #include "fusion/tally.h"
 
@@ -15,7 +15,7 @@ namespace fusion {
 
 FUSION_INLINE Index begin_of(const Tile &tile, int dim) { return tile.box[dim].begin; }
 FUSION_INLINE Index end_of(const Tile &tile, int dim) { return tile.box[dim].end; }
-FUSION_INLINE const Array &slab_of(const Tile &tile) { return *tile.slab; }
+FUSION_INLINE const Array &slab_of(const Tile &tile, int number = 0) { return tile.slab[number]; }
 FUSION_INLINE Index stride_of(const Array &array, int dim) { return array.strides[dim]; }
 
 template <class T>

@@ -17,7 +17,15 @@ constexpr double not_a_number = __builtin_nan("");
 template <class T>
 struct Like {
   using Bits __attribute__((vector_size(sizeof(T)))) = std::uint64_t;
+  using Int __attribute__((vector_size(sizeof(T)))) = Index;
   using Real __attribute__((vector_size(sizeof(T)))) = double;
+};
+
+template <class T>
+  requires(simd::lanes<T> == 1)
+struct Like<T> {
+  using Int = Index;
+  using Real = double;
 };
 
 template <class T>

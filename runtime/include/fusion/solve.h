@@ -11,7 +11,7 @@
 // broadcasts along the others; one with no axes is a scalar. Only its owned points hold values.
 #pragma once
 
-#include "fusion/context.h"
+#include "fusion/sweep.h"
 
 namespace fusion {
 
@@ -117,6 +117,8 @@ struct MethodArguments {
   Text options; ///< Of `petsc`.
 };
 
+class Domain;
+
 /// One equation, which several places in a program may solve. Its calls are collective, and a
 /// failure stops the run.
 class Solver {
@@ -132,6 +134,15 @@ public:
   /// strides, and may hold anything where there is no row. Ranks that hold copies of a point get
   /// the same bits.
   virtual void solve(Items<Array *> unknowns, Items<const Array *> right_sides) = 0;
+
+  /// Both at once, as a step of `Slices`, for one real unknown with no mask whose terms reach at
+  /// most one point along one axis, which has ends. The tile has the unknown's dimensions.
+  virtual void solve_lines(const Tile &tile, Items<const Array *> inputs, const Array &unknown,
+                           const Array &right_side) = 0;
+  /// Whether any thread may call `solve_lines` on any lines, until `conclude_lines`. If not, it is
+  /// called once, collectively, and takes all of them.
+  virtual bool takes_slices(Domain &domain) = 0;
+  virtual void conclude_lines() = 0;
 };
 
 /// Comes before `Context::allocate`. `repeats` says that it runs in a loop.

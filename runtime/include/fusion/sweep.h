@@ -13,7 +13,7 @@ struct Tile {
   Box box;
   int thread;
   bool stream;       ///< The sweep's data is too large to stay in the caches.
-  const Array *slab; ///< In a transform, its side of the kernel; see `spectral.h`.
+  const Array *slab; ///< The kernel's side of a transform, or the first slab of `Slices`.
 };
 
 /// A reference to a stage's closure.

@@ -6,7 +6,7 @@
 // axes. A periodic line is folded, as 0, n-1, 1, n-2, ..., which brings its corners into the band.
 #pragma once
 
-#include "solve/banded/lanes.h"
+#include "solve/banded/band.h"
 #include "solve/system.h"
 
 #include <map>

@@ -39,9 +39,9 @@ bool has_idle_rows(const Arrangement &arrangement) {
 Assembler::Assembler(const Coefficients &coefficients)
     : coefficients(coefficients), arrangement(coefficients.arrangement), system(arrangement.system),
       is_modal(!arrangement.modal_axes.empty()), point(system.domain().axes.size()),
-      modes(point.size()), offsets(Tile::most_lanes) {
+      modes(point.size()), offsets(Bundle::most_lanes) {
   for (const int axis : arrangement.modal_axes)
-    modes[axis].resize(Tile::most_lanes);
+    modes[axis].resize(Bundle::most_lanes);
 }
 
 Index Assembler::scratch_size(const Arrangement &arrangement, const BandForm &form) {
@@ -54,7 +54,7 @@ Index Assembler::scratch_size(const Arrangement &arrangement, const BandForm &fo
          (is_modal ? 3 * plain_form(form, false).group_size() : 0);
 }
 
-bool Assembler::run(const BandForm &wanted, const Batch &lines, const Tile &part, double *band,
+bool Assembler::run(const BandForm &wanted, const Batch &lines, const Bundle &part, double *band,
                     double *scratch) {
   form = sums_form = wanted;
   batch = &lines;

@@ -17,7 +17,7 @@ public:
   static Index scratch_size(const Arrangement &arrangement, const BandForm &form);
 
   /// Says whether the form can hold the matrices: those of modes may turn out to be complex.
-  bool run(const BandForm &form, const Batch &batch, const Tile &tile, double *band,
+  bool run(const BandForm &form, const Batch &batch, const Bundle &tile, double *band,
            double *scratch);
 
 private:
@@ -64,7 +64,7 @@ private:
 
   // Those of the present run.
   const Batch *batch = nullptr;
-  Tile tile{};
+  Bundle tile{};
   BandForm form{}, sums_form{}, sizes_form{};
   double *sums = nullptr;  ///< The matrices; or for modes, a complex form of them.
   double *sizes = nullptr; ///< For modes, the sum of the sizes of each entry's parts.

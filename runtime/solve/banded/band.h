@@ -1,18 +1,16 @@
 // Band matrices and their LU factors, on memory that the caller keeps in cache. Any thread may call
 // these kernels, and they know nothing of arrays or ranks.
 //
-// Lines come in *groups* of one lane or of eight. A *cell* holds a number for each lane: the real
-// parts, and then any imaginary parts. A line gets the same bits in any lane of either kind of
-// group.
+// A line gets the same bits in any lane of either kind of group.
 #pragma once
 
-#include "fusion/types.h"
+#include "lines/lanes.h"
 
 #include <algorithm>
 
 namespace fusion::solve::banded {
 
-constexpr int group_lanes = 8;
+using namespace lines; // NOLINT(google-build-using-namespace): all here is written in its terms.
 
 struct CellForm {
   int lanes;

@@ -1,4 +1,5 @@
-#include "solve/banded/cells.h"
+#include "lines/cells.h"
+#include "solve/banded/band.h"
 
 #include <limits>
 #include <utility>

@@ -1,7 +1,6 @@
 #include "solve/banded/line_solver.h"
 
 #include "core/run.h"
-#include "spectral/taps.h"
 
 #include <atomic>
 #include <bit>
@@ -23,12 +22,8 @@ Index rounded_up(Index count, Index step) { return (count + step - 1) / step; }
 Index padded(Index size) { return rounded_up(size, group_lanes) * group_lanes; }
 
 BandForm quick_form(const Arrangement &arrangement, int lanes, bool is_complex) {
-  return {arrangement.rows(),
-          arrangement.lower,
-          arrangement.upper,
-          {lanes, is_complex},
-          false,
-          spectral::widest_vector_bits()};
+  return {arrangement.rows(),  arrangement.lower, arrangement.upper, {lanes, is_complex}, false,
+          widest_vector_bits()};
 }
 
 } // namespace
@@ -103,7 +98,7 @@ Index LineSolver::groups_in_tile(Index count, int lanes, Index group_size, Index
   const Index groups = rounded_up(count, lanes),
               fitting = (lines_cross ? crossed_tile_size : tile_size) / group_size,
               most = std::clamp<Index>(fitting / 2 * 2, 1 + form.is_tridiagonal(),
-                                       Tile::most_lanes / lanes);
+                                       Bundle::most_lanes / lanes);
   Index tiles = rounded_up(groups, most);
   if (tiles * repeats < 8 * threads)
     tiles = rounded_up(tiles, threads) * threads;
@@ -148,8 +143,8 @@ Verdict LineSolver::factor_as(bool is_complex, bool pivots) {
     if (worst.load(std::memory_order_relaxed) >= Verdict::needs_pivots)
       continue;
     const int thread = omp_get_thread_num();
-    const Tile tile = {number * each * lanes, std::min(each, groups - number * each), lanes,
-                       form.vector_bits};
+    const Bundle tile = {number * each * lanes, std::min(each, groups - number * each), lanes,
+                         form.vector_bits};
     double *band = factors + number * each * size, *own = scratch + thread * room;
     const Verdict verdict = assemblers[thread].run(form, matrices, tile, band, own)
                                 ? banded::factor(form, band, tile.groups, own)
@@ -160,10 +155,10 @@ Verdict LineSolver::factor_as(bool is_complex, bool pivots) {
   return worst;
 }
 
-void LineSolver::carry(bool inwards, Arrays arrays, const Tile &tile, Index other,
+void LineSolver::carry(bool inwards, Arrays arrays, const Bundle &tile, Index other,
                        const Vectors &vectors) const {
   const Index block = arrangement.block_size, size = vectors.cell.size();
-  Index offsets[Tile::most_lanes], slot_offsets[largest_block];
+  Index offsets[Bundle::most_lanes], slot_offsets[largest_block];
   for (std::size_t unknown = 0; unknown < arrays.size(); ++unknown) {
     const Array &array = *arrays[unknown];
     const Member &member = arrangement.members[unknown];
@@ -187,7 +182,7 @@ void LineSolver::carry(bool inwards, Arrays arrays, const Tile &tile, Index othe
   }
 }
 
-double LineSolver::solve_tile(Arrays results, Arrays right_sides, const Tile &tile, Index other,
+double LineSolver::solve_tile(Arrays results, Arrays right_sides, const Bundle &tile, Index other,
                               double *scratch) const {
   const Vectors vectors = {scratch, tile.groups, values};
   const Index size = tile.groups * form.rows * values.size();
@@ -220,8 +215,8 @@ double LineSolver::solve(Arrays results, Arrays right_sides) {
     // Items that share their factors follow each other.
     const Index number = lanes_share ? item % tiles : item / repeats,
                 other = lanes_share ? item / tiles : item % repeats;
-    const Tile tile = {number * each * values.lanes, std::min(each, groups - number * each),
-                       values.lanes, form.vector_bits};
+    const Bundle tile = {number * each * values.lanes, std::min(each, groups - number * each),
+                         values.lanes, form.vector_bits};
     error = std::max(error, solve_tile(results, right_sides, tile, other,
                                        scratch + omp_get_thread_num() * room));
   }

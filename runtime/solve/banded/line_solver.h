@@ -34,9 +34,9 @@ private:
   Verdict factor_as(bool is_complex, bool pivots);
   /// Copies between the arrays and the vectors, at one point of the batch that the lanes do not
   /// span.
-  void carry(bool inwards, Arrays arrays, const Tile &tile, Index other,
+  void carry(bool inwards, Arrays arrays, const Bundle &tile, Index other,
              const Vectors &vectors) const;
-  double solve_tile(Arrays results, Arrays right_sides, const Tile &tile, Index other,
+  double solve_tile(Arrays results, Arrays right_sides, const Bundle &tile, Index other,
                     double *scratch) const;
 
   const Batch &across() const { return lanes_share ? sharing : matrices; }

@@ -1,6 +1,6 @@
 #include "solve/spectral/fourier.h"
 
-#include "solve/banded/cells.h"
+#include "lines/cells.h"
 #include "solve/points.h"
 #include "spectral/itinerary.h"
 #include "spectral/taps.h"
@@ -104,7 +104,7 @@ Index forecast_transform(const spectral::Problem &problem, Domain &domain, int t
 }
 
 bool run(Transform &transform, const Array &target, const Box &box, const Array &source) {
-  const int vector_bits = spectral::widest_vector_bits();
+  const int vector_bits = widest_vector_bits();
   const auto copy = [&](const Array &to, const Array &from, const Box &part) {
     return volume(to.rank, part) == 0 || banded::run_wide<CopyRows>(vector_bits, to, from, part);
   };

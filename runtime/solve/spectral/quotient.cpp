@@ -90,8 +90,7 @@ void Quotient::fill(const Tile &tile) {
 void Quotient::invert(Worker &worker, const Batch &modes, const Array &slab) const {
   constexpr Index most_groups = 16;
   const bool is_complex = slab.element == Element::complex;
-  const banded::BandForm form = {
-      1, 0, 0, {group_lanes, is_complex}, true, spectral::widest_vector_bits()};
+  const banded::BandForm form = {1, 0, 0, {group_lanes, is_complex}, true, widest_vector_bits()};
   const Index size = form.group_size(), count = modes.count();
   worker.memory.resize(most_groups *
                        (2 * size + banded::Assembler::scratch_size(arrangement, form)));
@@ -100,8 +99,9 @@ void Quotient::invert(Worker &worker, const Batch &modes, const Array &slab) con
   Index offsets[most_groups * group_lanes];
   for (Index first = 0; first < count && worker.verdict != Verdict::needs_complex;
        first += most_groups * group_lanes) {
-    const banded::Tile tile = {first, std::min(most_groups, (count - first - 1) / group_lanes + 1),
-                               group_lanes, form.vector_bits};
+    const banded::Bundle tile = {first,
+                                 std::min(most_groups, (count - first - 1) / group_lanes + 1),
+                                 group_lanes, form.vector_bits};
     if (!worker.assembler.run(form, modes, tile, inverses, scratch))
       worker.verdict = Verdict::needs_complex;
     std::copy_n(inverses, tile.groups * size, symbols);

@@ -98,6 +98,8 @@ def diffusion(scope, depth):
     for axis in axes:
         faces = site | {axis: axis.around(site[axis], 1)}
         k = _frozen(scope, lines, formula(scope, REAL, faces, 1)) if varies else "1"
+        if len(axes) == 1 and field.type == REAL and scope.chance(0.5):
+            k += " + " + _frozen(scope, lines, f"maxval({field.text}, {axis})")
         terms.append(f"diff((2 + sin({k}))*diff({field.text}, {axis}), {axis})")
     if scope.chance(0.3):
         terms.append(f"(if {formula(_known(scope), BOOL, site, 0)} then -1 else 0)*{field.text}")

@@ -23,7 +23,7 @@ FEATURES = {
     **{"functions": 0.4, "noise": 0.3, "faults": 0.2, "complex": 0.3, "ints": 0.3},
     **{"picks": 0.4, "gathers": 0.3, "reductions": 0.45, "scans": 0.15, "odd_axes": 0.35},
     **{"control": 0.35, "time": 0.35, "pipelines": 0.2, "definitions": 0.3, "tables": 0.2},
-    **{"transforms": 0.4, "solves": 0.3, "interpolation": 0.15},
+    **{"transforms": 0.4, "solves": 0.3, "interpolation": 0.3},
 }
 AXIS_NAMES = "xyzvwrsq"
 MOST_POINTS = 5000

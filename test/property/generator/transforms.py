@@ -2,6 +2,7 @@
 
 from .formulas import formula, formula_form
 from .model import Filter, Type, inner_axes, listed
+from .statements import statement_form, where_clause
 
 BOOL, INT, REAL, COMPLEX = Type
 
@@ -113,7 +114,29 @@ def interpolation(scope, type, site, depth):
     own = site | {axis: axis.points(axis.wraps and scope.chance(0.2)) for axis in axes}
     arguments = [formula(scope, type, own, depth)]
     arguments += [f"{axis}: 3*sin({formula(scope, REAL, site, 1)})" for axis in axes]
+    return f"interp({listed(arguments)}, using: {any_interpolant(scope, axes)})"
+
+
+def any_interpolant(scope, axes):
     kinds = ["spline(1)", "lagrange(1)"]
     if all(axis.wraps for axis in axes):
         kinds += ["spline(3)", "spline(3)", "spline(5)", "lagrange(3)", "lagrange(7)"]
-    return f"interp({listed(arguments)}, using: {scope.one_of(*kinds)})"
+    return scope.one_of(*kinds)
+
+
+@statement_form(14, "interpolation")
+def advection(scope, depth):
+    """Moves a field along its own axes. A distance often lacks them, so that whole lines move."""
+    fields = [field for field in scope.targets if field.type >= REAL and field.site]
+    if not fields:
+        return None
+    field = scope.one_of(*fields)
+    if not (axes := [axis for axis in field.site if axis.wraps or axis.kind == "nodes"]):
+        return None
+    axes = scope.some(axes, 2)
+    where, site = where_clause(scope, field)
+    if scope.chance(0.5):
+        site = {axis: reach for axis, reach in site.items() if axis not in axes}
+    feet = [f"{axis}: {axis} - 2*sin({formula(scope, REAL, site, 2)})" for axis in axes]
+    value = f"interp({field.text}, {listed(feet)}, using: {any_interpolant(scope, axes)})"
+    return [f"{field.text} = {value}{where}"], scope

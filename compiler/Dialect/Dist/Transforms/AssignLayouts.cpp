@@ -1,3 +1,4 @@
+#include "Dialect/Dist/Advection.h"
 #include "Dialect/Dist/LayoutChoices.h"
 #include "Dialect/Dist/Passes.h"
 
@@ -59,6 +60,21 @@ void deriveDecompositions(ModuleOp module, const Families &families) {
   }
 }
 
+/// For a program with too many layouts to derive one more: a general interpolation can gather.
+void generalise(field::DisplaceOp displace) {
+  ImplicitLocOpBuilder b(displace.getLoc(), displace);
+  ArrayRef<Dim> dims = field::dimsOf(displace);
+  Value coordinate = field::ProfileOp::create(
+      b, field::valueType(b.getF64Type(), dims[positionOf(dims, displace.getAxisAttr())]),
+      field::Profile::coordinate);
+  Value position =
+      field::createMap(b, b.getLoc(), field::MapKind::add, {coordinate, displace.getDistance()});
+  displace->replaceAllUsesWith(field::InterpOp::create(
+      b, displace.getType(), displace.getInterpolant(), displace.getDegree(), displace.getInput(),
+      b.getArrayAttr(displace.getAxisAttr()), position));
+  displace.erase();
+}
+
 struct AssignLayouts : impl::AssignLayoutsBase<AssignLayouts> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
@@ -73,7 +89,7 @@ struct AssignLayouts : impl::AssignLayoutsBase<AssignLayouts> {
       bool isTransform = isa<field::FftOp, field::IfftOp, field::FilterOp>(op);
       if (isTransform || isa<field::InterpOp, field::SetOperatorOp>(op))
         families.join(allDimsOf(op, symbols));
-      if (isTransform && !op->getParentOfType<field::DeclarationsOp>())
+      if ((isTransform || advectedAxes(op)) && !op->getParentOfType<field::DeclarationsOp>())
         transforms.push_back(op);
     });
     if (module.getOps<field::DecomposeOp>().empty())
@@ -99,6 +115,11 @@ struct AssignLayouts : impl::AssignLayoutsBase<AssignLayouts> {
     for (auto &[root, ops] : transformsOf)
       if (layouts.contains(root))
         offerLayouts(module, ops, [&](StringAttr axis) { return families.of(axis) == root; });
+    const Axes axes(module);
+    module.walk([&](field::DisplaceOp displace) {
+      if (!displace->hasAttr(choicesAttrName) && axes.maySplit(displace.getAxisAttr(), displace))
+        generalise(displace);
+    });
   }
 };
 

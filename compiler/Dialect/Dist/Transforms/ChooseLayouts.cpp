@@ -34,14 +34,22 @@ Dims workDims(Operation *op) {
     return {Dim{cast<StringAttr>(combine.getAxes()[0])}};
   if (isa<SliceOp, GatherOp>(op))
     return Dims(storedDims(op->getOperand(1)));
-  if (isa<ClearOp, ScanOp, TabulateOp, ReadFileOp, RestoreOp>(op))
+  if (isa<ClearOp, ScanOp, TabulateOp, ReadFileOp, RestoreOp, FitOp, DisplaceOp, GetOp>(op))
     return Dims(storedDims(op->getOperand(0)));
   Dims largest;
-  if (isa<InterpOp, SetOperatorOp, InvertOp>(op))
+  if (isa<SetOperatorOp, InvertOp>(op))
     for (Value operand : op->getOperands())
       if (isa<BufferType>(operand.getType()) && storedDims(operand).size() > largest.size())
         largest = Dims(storedDims(operand));
   return largest;
+}
+
+/// Coefficients, or what has been gathered for them; or else null.
+Value immovableSourceOf(Operation *op) {
+  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<FootType>))
+    return op->getOperand(0);
+  auto fit = dyn_cast<FitOp>(op);
+  return fit && !bufferOf(fit.getSource()).getUnsplit().empty() ? fit.getSource() : Value();
 }
 
 /// A temporary has one layout while it is being made, and a filter or a solver has one throughout.
@@ -60,6 +68,8 @@ SmallVector<Group> groupsOf(func::FuncOp function, const Axes &axes) {
         if (isa<BufferType>(operand.getType()) && hasEffect<MemoryEffects::Write>(inner, operand) &&
             bufferOf(operand).getStorage() != Storage::state)
           ties.unionSets(op, operand.getAsOpaquePointer());
+      if (Value source = immovableSourceOf(inner))
+        ties.unionSets(op, source.getAsOpaquePointer());
     });
     if (auto filter = dyn_cast<TransformOp>(op->getParentOp()); filter && filter.getMultiplier())
       ties.unionSets(op, filter.getMultiplier().getAsOpaquePointer());
@@ -128,7 +138,8 @@ private:
       const auto *found = llvm::find_if(
           recent, [&](int64_t known) { return llvm::is_contained(group.allowed, known); });
       choice.push_back(found != recent.end() ? *found : group.allowed.front());
-      if (follows && isa<TransformOp>(group.ops.back()->getParentOp()))
+      if (follows && (isa<TransformOp>(group.ops.back()->getParentOp()) ||
+                      isa<FitOp, DisplaceOp>(group.ops.front())))
         recent.insert(recent.begin(), choice.back());
     }
     return choice;
@@ -160,7 +171,9 @@ private:
     copies.follow(
         layoutOf,
         [&](Value buffer, int64_t, int64_t, OpBuilder::InsertPoint, double weight) {
-          cost += weight * size(storedDims(buffer));
+          // Moving a field, rather than the result that is assigned to it, saves a buffer.
+          const bool isResult = bufferOf(buffer).getStorage() == Storage::exchanged;
+          cost += weight * size(storedDims(buffer)) * (isResult ? 1.01 : 1);
         },
         [&](Operation *statement, const Access &access, int64_t layout, double weight) {
           if (!access.writes)

@@ -122,6 +122,8 @@ private:
       Use use = here(op, operand);
       if (auto store = dyn_cast<field::StoreOp>(op))
         use.rank = symbols.lookup<field::StateOp>(store.getState()).getOrder().size();
+      if (isa<field::InterpOp, field::DisplaceOp>(op) && operand != op->getOperand(1))
+        use.rank = field::dimsOf(op->getResult(0)).size();
       // A filter keeps its own multiplier, evaluated where that is defined, and only what survives.
       if (auto filter = dyn_cast<field::FilterOp>(op); filter && operand == filter.getMultiplier())
         use.root = operand.getDefiningOp();

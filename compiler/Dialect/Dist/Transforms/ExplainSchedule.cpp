@@ -1,5 +1,6 @@
 #include "Dialect/Dist/Footprint.h"
 #include "Dialect/Dist/Passes.h"
+#include "Dialect/Dist/Steps.h"
 
 namespace fusion::dist {
 
@@ -103,6 +104,29 @@ void explainTransform(TransformOp transform) {
     explain(transform, "modes where the multiplier is zero are neither transformed nor sent");
 }
 
+void explainSlices(SlicesOp chain) {
+  std::set<unsigned> lines;
+  for (Operation &step : chain.getSteps()) {
+    lines.insert(lineOf(&step));
+    if (isLineStep(&step))
+      explain(&step, Twine(isa<InvertOp>(step) ? "assembled, factored and solved"
+                           : isa<FitOp>(step)  ? "coefficients are fitted"
+                                               : "lines are displaced") +
+                         " along '" + lineAxisOf(&step).getValue() + "', vectorised across lines");
+  }
+  SetVector<StringRef> slabs;
+  for (Value slab : chain.getSlabs())
+    slabs.insert(bufferOf(slab).getName());
+  std::string text =
+      llvm::formatv("slices of ({0}), for line{1} {2:$[, ]}", listOf(chain.getAxes()),
+                    lines.size() > 1 ? "s" : "", llvm::make_range(lines.begin(), lines.end()));
+  if (chosenLayout(chain))
+    text += ", in " + layoutOf(chain.getOperation());
+  if (!slabs.empty())
+    text += "; only a slice exists of " + llvm::join(slabs, ", ");
+  explain(chain, text);
+}
+
 struct ExplainSchedule : impl::ExplainScheduleBase<ExplainSchedule> {
   using Base::Base;
 
@@ -121,6 +145,7 @@ struct ExplainSchedule : impl::ExplainScheduleBase<ExplainSchedule> {
                                 "), which may be split");
           })
           .Case(explainTransform)
+          .Case(explainSlices)
           .Case([&](RedistributeOp move) {
             explain(move, "transpose: " + nameOf(move.getSource()) + " moves from " +
                               layoutOf(move.getSource()) + " to " + layoutOf(move.getTarget()) +

@@ -91,7 +91,7 @@ void contract(StageOp stage) {
       read.erase();
   for (auto write : llvm::make_early_inc_range(stage.getBody()->getOps<WriteOp>())) {
     BufferOp buffer = bufferOf(write.getBuffer());
-    if (buffer.getStorage() != Storage::computed || !buffer->hasOneUse())
+    if (buffer.getStorage() == Storage::state || !buffer->hasOneUse())
       continue;
     explain(write, "'" + buffer.getName() + "' stays in registers: its readers share its loop");
     write.erase();

@@ -76,11 +76,14 @@ struct NarrowTemporaries : impl::NarrowTemporariesBase<NarrowTemporaries> {
     for (StageOp stage : llvm::reverse(stages)) {
       auto write = dyn_cast<WriteOp>(stage.getBody()->back());
       if (!write || outputsOf(stage).size() != 1 || !stage.getBounds().empty() ||
-          bufferOf(write.getBuffer()).getStorage() != Storage::computed)
+          stage->getParentOfType<TransformOp>())
+        continue;
+      const Storage storage = bufferOf(write.getBuffer()).getStorage();
+      if (storage == Storage::state || storage == Storage::slab)
         continue;
       auto readers = llvm::filter_to_vector(write.getBuffer().getUsers(),
                                             [&](Operation *user) { return user != write; });
-      if (readers.size() == 1 && isa<SliceOp>(readers[0]))
+      if (storage == Storage::computed && readers.size() == 1 && isa<SliceOp>(readers[0]))
         takeSlice(stage, cast<SliceOp>(readers[0]), dominance);
       else
         takeReadersBounds(stage, readers, dominance);

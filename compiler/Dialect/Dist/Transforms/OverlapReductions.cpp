@@ -67,7 +67,7 @@ void merge(CombineOp combine, const Axes &axes, DenseSet<Operation *> &gone) {
 
 void defer(CombineOp combine) {
   SmallVector<Operation *> work = independentOf(combine);
-  auto *first = llvm::find_if(work, llvm::IsaPred<SweepOp, TransformOp>);
+  auto *first = llvm::find_if(work, llvm::IsaPred<SweepOp, TransformOp, SlicesOp>);
   if (first == work.end())
     return;
   OpBuilder builder(combine->getNextNode());

@@ -70,9 +70,9 @@ private:
   DenseMap<Value, Margins> margins;
 };
 
-/// The sweep or transform that an op is part of, or else the op itself.
+/// The sweep, transform or slices that an op is part of, or else the op itself.
 Operation *statementOf(Operation *op) {
-  while (isa<StageOp, SweepOp, TransformOp, MultiplierOp>(op->getParentOp()))
+  while (isa<StageOp, SweepOp, TransformOp, MultiplierOp, SlicesOp>(op->getParentOp()))
     op = op->getParentOp();
   return op;
 }
@@ -100,7 +100,7 @@ public:
 private:
   void number(Operation *op) {
     int64_t first = next++;
-    if (!isa<SweepOp, TransformOp, MultiplierOp>(op))
+    if (!isa<SweepOp, TransformOp, MultiplierOp, SlicesOp>(op))
       for (Region &region : op->getRegions())
         for (Operation &inner : region.getOps())
           number(&inner);

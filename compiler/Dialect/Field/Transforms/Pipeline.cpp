@@ -42,6 +42,8 @@ void addOptimizations(OpPassManager &pm, bool fma) {
   pm.addPass(createCleanUp());
   // Picks share their slices only if their indices have been merged.
   pm.addPass(createPushPicks());
+  // While a position is still the sum that was written.
+  pm.addPass(createFindDisplacements());
   pm.addPass(createSimplify());
   // What follows changes rounding. It must see every use of a value, to know whether the value
   // is rounded or compared, and whether anything else needs it.

@@ -50,6 +50,14 @@ bool isInLoop(Operation *op) {
   return op != nullptr;
 }
 
+/// Such coefficients are out of date after every solve.
+bool readsItsUnknown(SystemOp system, SetOperatorOp site) {
+  return llvm::any_of(ancestorsOf(site), [&](Value value) {
+    auto load = value.getDefiningOp<LoadOp>();
+    return load && load.getStateAttr() == cast<RowsAttr>(system.getUnknowns()[0]).getState();
+  });
+}
+
 /// Moves into a branch the formulas that only it needs. A boundary stays with its load.
 void sinkInto(scf::IfOp branch, SetOperatorOp site) {
   site->moveBefore(branch.thenYield());
@@ -169,10 +177,14 @@ struct ReuseOperators : impl::ReuseOperatorsBase<ReuseOperators> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     Guards guards(getOperation(), symbols);
-    for (auto &[system, sites] : shareSystems(getOperation(), symbols))
-      if (sites.size() > 1 || isInLoop(sites.front()))
-        for (SetOperatorOp site : sites)
+    for (auto &[system, sites] : shareSystems(getOperation(), symbols)) {
+      const bool byLines = tridiagonalAxisOf(system) && readsItsUnknown(system, sites.front());
+      for (SetOperatorOp site : sites)
+        if (byLines)
+          site->setAttr(byLinesAttrName, UnitAttr::get(&getContext()));
+        else if (sites.size() > 1 || isInLoop(site))
           guards.guard(system, site);
+    }
     guards.countVersions();
   }
 };

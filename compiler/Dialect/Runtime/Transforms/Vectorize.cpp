@@ -12,6 +12,12 @@ namespace {
 
 /// How many ops must run on vectors to pay for one that is done lane by lane.
 constexpr int64_t opsPerScalarised = 4;
+constexpr int64_t opsInWideCall = 32;
+
+bool isWide(Operation *op) {
+  auto call = dyn_cast<CallOp>(op);
+  return call && call.getWide();
+}
 
 /// A loop's name is that of its index, which the ops made for it should not take.
 Location unnamed(Location loc) {
@@ -35,6 +41,8 @@ public:
       if ((isa<arith::AddIOp, arith::SubIOp>(op) && movesBy(0)) ||
           (isa<arith::AddIOp>(op) && movesBy(1)))
         consecutive.insert(op.getResult(0));
+      else if (isWide(&op))
+        vectorised += opsInWideCall;
       else
         ++(needsLanes(&op) ? scalarised : vectorised);
     }
@@ -47,7 +55,7 @@ public:
   bool needsLanes(Operation *op) const {
     if (auto load = dyn_cast<LoadOp>(op))
       return !isConsecutive(load.getIndex());
-    return !isa<StoreOp, TallyOp>(op) &&
+    return !isa<StoreOp, TallyOp>(op) && !isWide(op) &&
            !isa<arith::ArithDialect, math::MathDialect>(op->getDialect());
   }
 
@@ -161,6 +169,20 @@ private:
     TallyOp::create(builder, tally.getLoc(), tally.getTally(), terms);
   }
 
+  /// Its other operands are the same in all lanes, or are objects that hold them all.
+  void widenCall(Operation *call) {
+    auto operands = llvm::map_to_vector(call->getOperands(), [&](Value operand) {
+      return shapes.varies(operand) ? vectorOf(operand) : firsts.lookupOrDefault(operand);
+    });
+    operands[0] = vectorOf(call->getOperand(0));
+    Operation *widened = builder.clone(*call);
+    widened->setOperands(operands);
+    Value result = widened->getResult(0);
+    if (!isa<ObjectType>(result.getType()))
+      result.setType(wide(result.getType()));
+    vectors.map(call->getResult(0), result);
+  }
+
   void widen(Operation *op) {
     if (auto tally = dyn_cast<TallyOp>(op))
       return widenTally(tally);
@@ -171,6 +193,8 @@ private:
       builder.clone(*op, firsts);
       return;
     }
+    if (isWide(op))
+      return widenCall(op);
     if (shapes.needsLanes(op))
       return scalarise(op);
     if (auto load = dyn_cast<LoadOp>(op); load && load.getLeading() && !overlaps)

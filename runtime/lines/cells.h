@@ -4,11 +4,11 @@
 #pragma once
 
 #include "fusion/simd.h"
-#include "solve/banded/band.h"
+#include "lines/vectors.h"
 
 #include <type_traits>
 
-namespace fusion::solve::banded {
+namespace fusion::lines {
 
 /// A complex number in each lane.
 template <class V>
@@ -186,4 +186,4 @@ auto run_on(int lanes, int vector_bits, const Arguments &...arguments) {
                     : run_wide<Kernel>(vector_bits, arguments...);
 }
 
-} // namespace fusion::solve::banded
+} // namespace fusion::lines

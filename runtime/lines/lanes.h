@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/strided.h"
-#include "solve/banded/band.h"
+#include "lines/vectors.h"
 
-namespace fusion::solve::banded {
+namespace fusion::lines {
 
 /// Points of a line that are so far apart are best read for many lanes at once.
 constexpr Index far_bytes = 512;
@@ -34,7 +34,7 @@ struct Batch {
 };
 
 /// A few groups of lines, which are worked on together.
-struct Tile {
+struct Bundle {
   static constexpr Index most_lanes = 512;
 
   Index first; ///< The point of the batch in its first lane.
@@ -45,7 +45,7 @@ struct Tile {
   Index all_lanes() const { return groups * lanes; }
 };
 
-/// Points of a tile's lines in an array.
+/// Points of a bundle's lines in an array.
 struct Lines {
   std::byte *start;
   Element element;
@@ -62,10 +62,11 @@ struct Cells {
 
 /// Sets so many cells of each group. Bools and ints become reals, and real cells drop any
 /// imaginary part.
-void gather(const Tile &tile, const Cells &cells, const Lines &lines, Index count);
+void gather(const Bundle &bundle, const Cells &cells, const Lines &lines, Index count);
 /// Adds to the cells instead, times a sign.
-void accumulate(const Tile &tile, const Cells &cells, const Lines &lines, Index count, double sign);
+void accumulate(const Bundle &bundle, const Cells &cells, const Lines &lines, Index count,
+                double sign);
 /// The other way. Real lines drop any imaginary part, and complex ones need complex cells.
-void scatter(const Tile &tile, const Cells &cells, const Lines &lines, Index count);
+void scatter(const Bundle &bundle, const Cells &cells, const Lines &lines, Index count);
 
-} // namespace fusion::solve::banded
+} // namespace fusion::lines

@@ -1,10 +1,10 @@
-#include "solve/banded/lanes.h"
+#include "lines/lanes.h"
 
-#include "solve/banded/cells.h"
+#include "lines/cells.h"
 
 #include <utility>
 
-namespace fusion::solve::banded {
+namespace fusion::lines {
 namespace {
 
 enum class Action : std::uint8_t { gather, accumulate, scatter };
@@ -89,7 +89,7 @@ FUSION_INLINE void transpose(V (&square)[Width]) {
 
 template <Action Do>
 struct Copy {
-  Tile tile;
+  Bundle bundle;
   Cells cells;
   Lines lines;
   Index count;
@@ -179,7 +179,7 @@ struct Copy {
     constexpr Index rows_at_once = 8;
     const Index chunk = lines.stride < far_bytes ? count : rows_at_once;
     for (Index first = 0; first < count; first += chunk)
-      for (Index group = 0; group < tile.groups; ++group)
+      for (Index group = 0; group < bundle.groups; ++group)
         for (int lane = 0; lane < Cell<V>::lanes; lane += Cell<V>::width)
           run_vector<V, S>(lines.offsets + group * Cell<V>::lanes + lane,
                            cells.start + group * cells.group_step + lane,
@@ -199,7 +199,7 @@ struct Copy {
                                              : copy.run_stored<V, Index>();
   }
 
-  void operator()() const { run_on<Copy>(tile.lanes, tile.vector_bits, *this); }
+  void operator()() const { run_on<Copy>(bundle.lanes, bundle.vector_bits, *this); }
 };
 
 } // namespace
@@ -247,17 +247,17 @@ void Batch::locate(const Array &array, Index first, Index points, Index *offsets
   locate(strides, first, points, offsets);
 }
 
-void gather(const Tile &tile, const Cells &cells, const Lines &lines, Index count) {
-  Copy<Action::gather>{tile, cells, lines, count, 1}();
+void gather(const Bundle &bundle, const Cells &cells, const Lines &lines, Index count) {
+  Copy<Action::gather>{bundle, cells, lines, count, 1}();
 }
 
-void accumulate(const Tile &tile, const Cells &cells, const Lines &lines, Index count,
+void accumulate(const Bundle &bundle, const Cells &cells, const Lines &lines, Index count,
                 double sign) {
-  Copy<Action::accumulate>{tile, cells, lines, count, sign}();
+  Copy<Action::accumulate>{bundle, cells, lines, count, sign}();
 }
 
-void scatter(const Tile &tile, const Cells &cells, const Lines &lines, Index count) {
-  Copy<Action::scatter>{tile, cells, lines, count, 1}();
+void scatter(const Bundle &bundle, const Cells &cells, const Lines &lines, Index count) {
+  Copy<Action::scatter>{bundle, cells, lines, count, 1}();
 }
 
-} // namespace fusion::solve::banded
+} // namespace fusion::lines
