@@ -268,10 +268,9 @@ private:
   }
 
   Value lower(SchemeOp op) {
-    Value scheme =
-        call(convert(op.getType()), "scheme_of",
-             {setUp.context, enumerator("Interpolant", op.getInterpolant()), op.getDegree(),
-              axes.number(op.getAxisAttr()), pointsWord(op.getHalf()), site()});
+    Value scheme = call(convert(op.getType()), "scheme_of",
+                        {setUp.context, enumerator("Interpolant", op.getInterpolant()),
+                         op.getDegree(), axes.number(op.getAxisAttr()), pointsWord(op.getHalf())});
     scheme.setLoc(rt::named("scheme", op.getLoc()));
     locators[scheme] = locatorOf(op, axes);
     return scheme;

@@ -73,7 +73,20 @@ void BoxTree::for_each_met(const Box &box, const std::function<void(int)> &actio
 }
 
 Index BoxTree::count_met(const Box &box) const {
-  Index count = 0;
+  if (nodes.empty())
+    return 0;
+  std::vector<Index> key;
+  for (int dim = 0; dim < dims; ++dim) {
+    const Interval hull = hulls[dim], met = intersect(hull, box[dim]);
+    if (met.empty())
+      return 0;
+    if (cores[dim].size() < hull.size())
+      key.insert(key.end(), {met.begin, met.end});
+  }
+  const auto [entry, is_new] = counts.try_emplace(std::move(key));
+  Index &count = entry->second;
+  if (!is_new)
+    return count;
   search(box, [&](int node, Index, Index) {
     for (int dim = 0; dim < dims; ++dim)
       if (const Interval core = cores[node * dims + dim];

@@ -4,6 +4,7 @@
 #include "fusion/types.h"
 
 #include <functional>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -40,6 +41,8 @@ private:
   /// For each node and dimension: from the first beginning of its boxes to their last end, and from
   /// the last beginning to the first end.
   std::vector<Interval> hulls, cores;
+  /// What `count_met` has found, by a box's sides along the dimensions in which the boxes differ.
+  mutable std::map<std::vector<Index>, Index> counts;
 };
 
 } // namespace fusion

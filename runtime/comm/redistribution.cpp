@@ -119,10 +119,20 @@ Traffic traffic_of(int dims, Element element, const Shares &sources, const Share
   const auto bytes_in = [&](const Box &a, const Box &b) {
     return volume(dims, intersect(dims, a, b)) * bytes_of(element);
   };
+  Index longest[max_rank] = {};
+  for (const Box *box : stock.boxes)
+    for (int dim = 0; dim < dims; ++dim)
+      longest[dim] = std::max(longest[dim], (*box)[dim].size());
+  const auto most_from_one = [&](const Box &box) {
+    Index bytes = bytes_of(element);
+    for (int dim = 0; dim < dims; ++dim)
+      bytes *= std::min(longest[dim], box[dim].size());
+    return bytes;
+  };
   Traffic traffic;
   for (int rank = 0; rank < std::ssize(targets); ++rank) {
     const std::vector<Box> &wanted = targets[rank];
-    if (one_each && wanted.size() == 1 && bytes_in(wanted[0], wanted[0]) <= piece_bytes) {
+    if (one_each && wanted.size() == 1 && most_from_one(wanted[0]) <= piece_bytes) {
       // Each box that is met comes whole, from a rank of its own.
       traffic.bytes += all.count_points(wanted[0]) * bytes_of(element);
       traffic.messages += all.count_met(wanted[0]);

@@ -178,7 +178,7 @@ private:
 
   FUSION_INLINE void clamp(const V *ends) const {
     const auto [least, most] = range_of_cells();
-    for (Index i = 0; i < std::min(n, -least); ++i)
+    for (Index i = 0; i < std::min(n, 1 - least); ++i)
       column.set(i, 0, distance < static_cast<double>(-i) ? ends[0] : column.at(i, 0));
     for (Index i = std::max<Index>(n - 1 - most, 0); i < n; ++i)
       column.set(i, 0, distance > static_cast<double>(n - 1 - i) ? ends[1] : column.at(i, 0));

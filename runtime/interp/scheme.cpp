@@ -1,13 +1,9 @@
 #include "interp/scheme.h"
 
-#include "core/error.h"
 #include "core/run.h"
-#include "core/text.h"
 #include "interp/kernels.h"
 #include "lines/lanes.h"
 #include "plan/understudy.h"
-
-#include <fmt/format.h>
 
 namespace fusion {
 namespace interp {
@@ -98,23 +94,12 @@ void AxisScheme::run(const Tile &tile, const Array &target, const Array &source,
 } // namespace interp
 
 const Scheme &scheme_of(Context &context, Interpolant interpolant, Index degree, int axis,
-                        Points points, Site site) {
+                        Points points) {
   Run &run = context.internals();
   const interp::Schemes::key_type key = {interpolant, degree, axis, points};
   if (const auto known = run.schemes.find(key); known != run.schemes.end())
     return known->second;
-  const bool spline = interpolant == Interpolant::spline;
-  if (degree < 1 || degree > (spline ? 5 : 7) || degree % 2 == 0)
-    throw Error(
-        fmt::format("the degree of {}, but is {}",
-                    spline ? "'spline' must be 1, 3 or 5" : "'lagrange' must be 1, 3, 5 or 7",
-                    degree),
-        site);
   const Axis &along = run.domain.axes[axis];
-  if (const Index count = along.count(points); !along.wraps() && count <= degree)
-    throw Error(fmt::format("axis '{}' has {}, but an interpolant of degree {} needs {}",
-                            along.name, counted(count, "point"), degree, degree + 1),
-                site);
   const interp::AxisScheme &scheme = run.schemes
                                          .try_emplace(key, interpolant, static_cast<int>(degree),
                                                       along, axis, points, run.memory, run.threads)

@@ -34,9 +34,20 @@ Index node_bytes() {
   return least + swap;
 }
 
+MemoryForecast arrays_of(Run &run, bool with_constants) {
+  MemoryForecast arrays;
+  for (const auto &[array, lifetime] : run.arrays.waiting())
+    if (with_constants || lifetime.first != constant.first)
+      arrays.add_array(*array, lifetime);
+  for (const ArrayRedistribution &move : run.redistributions)
+    arrays.pair(move.target, move.source);
+  return arrays;
+}
+
 /// The fewest ranks, in whole nodes like this one, that would each need no more than so many bytes;
 /// or else 0.
-Index ranks_that_fit(Run &run, const MemoryForecast &arrays, Index a_node, double bytes) {
+Index ranks_that_fit(Run &run, Index a_node, double bytes) {
+  const MemoryForecast arrays = arrays_of(run, true);
   const auto fits = [&](Index nodes) {
     Domain imagined(run.ranks().imagine(static_cast<int>(nodes * a_node)));
     imagined.axes = run.domain.axes;
@@ -63,13 +74,8 @@ Index ranks_that_fit(Run &run, const MemoryForecast &arrays, Index a_node, doubl
 } // namespace
 
 void require_room(Run &run) {
-  MemoryForecast arrays;
-  // A node may hold a constant only once.
-  for (const auto &[array, lifetime] : run.arrays.waiting())
-    if (lifetime.first != constant.first)
-      arrays.add_array(*array, lifetime);
-  for (const ArrayRedistribution &move : run.redistributions)
-    arrays.pair(move.target, move.source);
+  // A node may hold a constant only once, so a refusal leaves them out, and advice counts them.
+  const MemoryForecast arrays = arrays_of(run, false);
   Communicator &ranks = run.ranks();
   Communicator node(ranks, ranks.node());
   Index own = 0;
@@ -79,8 +85,7 @@ void require_room(Run &run) {
   ranks.together([&] {
     if (needed <= available || !node.is_root())
       return;
-    const Index enough =
-        ranks_that_fit(run, arrays, node.size(), usable_share * available / node.size());
+    const Index enough = ranks_that_fit(run, node.size(), usable_share * available / node.size());
     throw Error(fmt::format("the arrays need {} of memory on a node with {}, which has {}; {}",
                             show_bytes(needed), counted(node.size(), "rank"), show_bytes(available),
                             enough == 0 ? "no number of ranks would be enough, so use smaller sizes"

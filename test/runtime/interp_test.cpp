@@ -137,16 +137,5 @@ TEST(Interp, ADisplacedLineHasTheSameBitsBesideAnyOthers) {
     }
 }
 
-TEST(Interp, RefusesABadDegreeAndAShortAxis) {
-  TestRun test;
-  test.context.define_axis("x", AxisKind::nodes, 1, 2, 6, here);
-  const auto failure = [&](Index degree) {
-    return error_of(
-        [&] { scheme_of(test.context, Interpolant::spline, degree, 0, Points::half, here); });
-  };
-  EXPECT_HAS(failure(4), "'spline' must be 1, 3 or 5, but is 4");
-  EXPECT_HAS(failure(5), "'x' has 5 points, but an interpolant of degree 5");
-}
-
 } // namespace
 } // namespace fusion::interp

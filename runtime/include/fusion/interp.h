@@ -34,9 +34,10 @@ public:
   int taps = 0;
 };
 
-/// A bad `degree`, or an axis too short for it, stops the run. The result lasts as long as that.
+/// The caller has checked the degree, and that the axis is long enough. The result lasts for the
+/// run.
 const Scheme &scheme_of(Context &context, Interpolant interpolant, Index degree, int axis,
-                        Points points, Site site);
+                        Points points);
 
 /// Gives `value`, which is a sample of the coefficients, unless a dry run has skipped them.
 double vetted(Context &context, const Array &coefficients, double value);

@@ -12,6 +12,33 @@ bool hasOnlyZeroRules(SolveOp solve, StateOp unknown) {
   });
 }
 
+/// A state of zeros with the unknown's rules. It lacks the axes along which those do nothing.
+StateOp zeroFor(SolveOp solve, StateOp unknown, SymbolTable &symbols) {
+  DenseSet<Attribute> needed;
+  for (auto rule : unknown.getRules().getAsRange<RuleAttr>())
+    needed.insert(rule.getAxis());
+  for (BoundaryOp boundary : solve.getOps<BoundaryOp>())
+    if (boundary.getState() == unknown.getSymName())
+      for (Value given : boundary.getGivens())
+        for (Dim dim : dimsOf(given))
+          needed.insert(dim.axis);
+  const auto dims = llvm::filter_to_vector(dimsOf(unknown.getType()),
+                                           [&](Dim dim) { return needed.contains(dim.axis); });
+  StateOp zero = unknown.clone();
+  zero.setSymName((unknown.getSymName() + ".zero").str());
+  zero.setRole(Role::scratch);
+  zero.setType(valueType(elementOf(unknown.getType()), dims));
+  zero.setOrderAttr(Builder(solve).getArrayAttr(llvm::filter_to_vector(
+      unknown.getOrder(), [&](Attribute axis) { return needed.contains(axis); })));
+  if (auto known = symbols.lookup<StateOp>(zero.getSymName());
+      known && known.getType() == zero.getType()) {
+    zero.erase();
+    return known;
+  }
+  symbols.insert(zero, std::next(unknown->getIterator()));
+  return zero;
+}
+
 class Substitution {
 public:
   Substitution(SolveOp solve, SymbolTable &symbols)
@@ -26,14 +53,14 @@ public:
       Value inside = builder.offWalls(unknown, symbols);
       StoreOp::create(builder, standIn.getSymName(), kept, inside);
     } else if (!hasOnlyZeroRules(solve, unknown)) {
-      standIn = scratchLike(unknown, "zero", symbols);
+      standIn = zeroFor(solve, unknown, symbols);
     }
   }
 
   void visit(Operation *op) {
     if (auto load = dyn_cast<LoadOp>(op); load && standIns.contains(load.getState())) {
       StateOp standIn = standIns.lookup(load.getState());
-      parts[load] = standIn ? builder.load(standIn) : Value();
+      parts[load] = standIn ? builder.broadcast(builder.load(standIn), dimsOf(load)) : Value();
     } else if (isFormula(op) &&
                llvm::any_of(op->getOperands(), [&](Value v) { return parts.contains(v); })) {
       Value result = op->getResult(0), part = substitute(op);
@@ -56,11 +83,14 @@ private:
     auto operands = llvm::map_to_vector(op->getOperands(), [&](Value v) { return partOf(v); });
     if (llvm::is_contained(operands, Value()))
       return withZero(op, operands);
+    if (auto boundary = dyn_cast<BoundaryOp>(op)) {
+      StateOp standIn = standIns.lookup(boundary.getState());
+      return BoundaryOp::create(builder, standIn.getType(), standIn.getSymName(),
+                                builder.load(standIn), ArrayRef(operands).drop_front());
+    }
     Operation *copy = builder.clone(*op);
     copy->setOperands(operands);
     copy->removeDiscardableAttr(letNameAttribute);
-    if (auto boundary = dyn_cast<BoundaryOp>(copy))
-      boundary.setState(standIns.lookup(boundary.getState()).getSymName());
     return copy->getResult(0);
   }
 
