@@ -27,6 +27,55 @@ lines::Batch batch_of(const Tile &tile, const Array &target, const Array &source
   return batch;
 }
 
+/// Where a bundle's lines lie in an array.
+class Place {
+public:
+  Place(const Array &array, int axis) : array(array), stride(lines::stride_along(array, axis)) {}
+
+  /// Past the end of the batch it stays where it is.
+  void move_to(const lines::Batch &batch, Index first, Index lanes) {
+    if (first >= batch.count())
+      return;
+    batch.locate(array, first, lanes, offsets);
+    Index gaps = lanes != bundle_reals || array.element != Element::real;
+    for (Index lane = 0; lane < lanes; ++lane)
+      gaps |= offsets[lane] - offsets[0] - lane * real_bytes;
+    table.reset();
+    if (gaps == 0)
+      table = {array.data<double>() + offsets[0] / real_bytes, stride / real_bytes};
+  }
+
+  lines::Lines lines_from(Index row) const {
+    return {array.data<std::byte>() + row * stride, array.element, stride, offsets};
+  }
+
+  /// Of the group that begins at a lane, whose lines lie side by side, or else end to end.
+  Upcoming upcoming(int lane) const {
+    return {array.data<std::byte>() + offsets[lane], std::max(stride, group_lanes * real_bytes)};
+  }
+
+  /// Set if the lines lie as the kernels want them, and so need no copy.
+  std::optional<Table> table;
+
+private:
+  static constexpr Index real_bytes = sizeof(double);
+
+  const Array &array;
+  Index stride, offsets[bundle_reals] = {};
+};
+
+/// In points, for each real of a row.
+void gather_distances(const lines::Batch &batch, const lines::Bundle &bundle, const Array &distance,
+                      double scale, int parts, double *distances) {
+  Index offsets[bundle_reals];
+  batch.locate(distance, bundle.first, bundle.all_lanes(), offsets);
+  for (Index first = 0; first < bundle.all_lanes(); first += bundle.lanes)
+    for (int part = 0; part < parts; ++part)
+      for (const Index offset : std::span(offsets + first, bundle.lanes))
+        *distances++ =
+            scale * *reinterpret_cast<const double *>(distance.data<std::byte>() + offset);
+}
+
 } // namespace
 
 AxisScheme::AxisScheme(Interpolant interpolant, int degree, const Axis &along, int axis,
@@ -63,31 +112,30 @@ void AxisScheme::run(const Tile &tile, const Array &target, const Array &source,
   const int lanes = bundles ? group_lanes : 1, reals = bundles ? bundle_reals : parts;
   lines::Bundle bundle = {0, reals / parts / lanes, lanes, widest_vector_bits()};
   double *own = scratch + tile.thread * room;
-  const Rows rows = {own + recipe.reach * reals, reals, bundle.vector_bits};
-  Index offsets[bundle_reals];
-  double distances[bundle_reals];
+  const Table staging = {own + recipe.reach * reals, reals};
   const auto cells_from = [&](Index row) {
-    return lines::Cells{rows.start + row * reals, parts == 2, reals, Index{parts} * lanes};
+    return lines::Cells{staging.start + row * reals, parts == 2, reals, Index{parts} * lanes};
   };
-  const auto lines_of = [&](const Array &array, Index row) {
-    batch.locate(array, bundle.first, bundle.all_lanes(), offsets);
-    const Index stride = lines::stride_along(array, axis);
-    return lines::Lines{array.data<std::byte>() + row * stride, array.element, stride, offsets};
-  };
+  Place from(source, axis), to(target, axis);
+  from.move_to(batch, 0, bundle.all_lanes());
   for (; bundle.first < count; bundle.first += bundle.all_lanes()) {
-    gather(bundle, cells_from(0), lines_of(source, 0), n);
+    to.move_to(batch, bundle.first, bundle.all_lanes());
+    if (!from.table)
+      gather(bundle, cells_from(0), from.lines_from(0), n);
+    const Table values = from.table.value_or(staging), results = to.table.value_or(staging);
+    from.move_to(batch, bundle.first + bundle.all_lanes(), bundle.all_lanes());
     if (distance) {
-      const std::byte *origin = lines_of(*distance, 0).start;
-      for (int lane = 0; lane < bundle.all_lanes(); ++lane)
-        for (int part = 0; part < parts; ++part)
-          distances[bundles
-                        ? (lane & -group_lanes) * parts + part * group_lanes + lane % group_lanes
-                        : part] = scale * *reinterpret_cast<const double *>(origin + offsets[lane]);
-      displace_rows(recipe, rows, {interpolant, wraps, distances, own + (n + most_taps) * widest});
+      double distances[bundle_reals];
+      gather_distances(batch, bundle, *distance, scale, parts, distances);
+      Displacement how = {interpolant, wraps, distances, results, own + (n + most_taps) * widest};
+      for (int group = 0; bundles && group < bundle_reals / group_lanes; ++group)
+        how.next[group] = from.upcoming(group * group_lanes / parts);
+      displace_rows(recipe, {values, staging, reals, bundle.vector_bits}, how);
     } else {
-      fit_rows(recipe, rows);
+      fit_rows(recipe, {values, results, reals, bundle.vector_bits});
     }
-    scatter(bundle, cells_from(-ghosts), lines_of(target, -ghosts), distance ? n : n + taps - 1);
+    if (!to.table)
+      scatter(bundle, cells_from(-ghosts), to.lines_from(-ghosts), distance ? n : n + taps - 1);
   }
 }
 

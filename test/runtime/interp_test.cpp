@@ -56,7 +56,7 @@ struct Line {
   double at(double position) const {
     std::vector<double> values = rows(1);
     double *first = values.data() + most_taps;
-    fit_rows(recipe, {first, 1, 128});
+    fit_rows(recipe, {{first, 1}, {first, 1}, 1, 128});
     using enum Interpolant;
     if (kind.interpolant == spline)
       return wraps ? sampled<spline, true>(first, position)
@@ -70,8 +70,9 @@ struct Line {
     const int reals = static_cast<int>(distances.size());
     std::vector<double> values = rows(reals), scratch(8 * Displacement::scratch_rows(n));
     double *first = values.data() + Index{most_taps} * reals;
-    displace_rows(recipe, {first, reals, bits},
-                  {kind.interpolant, wraps, distances.data(), scratch.data()});
+    const Table table = {first, reals};
+    displace_rows(recipe, {table, table, reals, bits},
+                  {kind.interpolant, wraps, distances.data(), table, scratch.data()});
     return {first, first + n * reals};
   }
 };
