@@ -10,6 +10,7 @@
 #include "io/results.h"
 #include "profile/timers.h"
 #include "slices/slices.h"
+#include "solve/banded/buffer.h"
 #include "solve/solvers.h"
 #include "spectral/transforms.h"
 
@@ -46,6 +47,8 @@ struct Context::State {
   std::deque<ArrayRedistribution> redistributions;
   std::vector<std::unique_ptr<Reduction>> reductions;
   spectral::Transforms transforms{memory};
+  solve::banded::Buffer spectra{
+      memory}; ///< For the first unknown of each `spectral` solve in turn.
   solve::Solvers solvers{options.solvers};
   interp::Schemes schemes;
   slices::Chains chains;

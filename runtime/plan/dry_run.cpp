@@ -33,8 +33,7 @@ Forecast rehearse(const Program &program, Options options, int ranks,
   forecast.division = balance.of(ranks, wishes);
   forecast.nearby = balance.best_near(ranks, wishes.prefer);
   rehearsal.settle(forecast);
-  const Index others =
-      run.table_bytes() + understudy.transform_bytes() + rehearsal.lane_bytes(run.lanes.of(*alone));
+  const Index others = run.table_bytes() + rehearsal.lane_bytes(run.lanes.of(*alone));
   understudy.memory.add_buffer(
       [&](Domain &domain, int rank) { return others + run.chains.forecast_bytes(domain, rank); });
   understudy.memory.settle(rehearsal.imagined, forecast);

@@ -87,9 +87,10 @@ void MemoryForecast::settle(Domain &domain, Forecast &forecast) const {
   for (const int rank : likely_fullest(domain)) {
     std::deque<Array> shares;
     const std::vector<Tenant> own = shares_of(housed, domain, rank, shares);
-    Index buffer_bytes = 0;
-    for (const Buffer &buffer : buffers)
-      buffer_bytes += buffer(domain, rank);
+    Index pools[spectra + 1] = {};
+    for (const auto &[buffer, pool] : buffers)
+      pools[pool] = std::max(pools[pool], buffer(domain, rank) + (pool == none ? pools[pool] : 0));
+    const Index buffer_bytes = pools[none] + pools[transforms] + pools[spectra];
     const Index bytes = place(own, forecast.threads).bytes + buffer_bytes;
     if (bytes > forecast.memory_bytes) {
       forecast.memory_bytes = bytes;

@@ -14,7 +14,11 @@ public:
   void add_array(Array &array, Lifetime lifetime) { tenants.push_back({&array, lifetime}); }
   /// The two share their memory if every rank has the same slots of both.
   void pair(const Array &a, const Array &b) { pairs.emplace_back(&a, &b); }
-  void add_buffer(Buffer buffer) { buffers.push_back(std::move(buffer)); }
+  /// The buffers of a pool take turns in one memory.
+  enum Pool : std::uint8_t { none, transforms, spectra };
+  void add_buffer(Buffer buffer, Pool pool = none) {
+    buffers.emplace_back(std::move(buffer), pool);
+  }
 
   /// What the arrays take on one rank.
   Index array_bytes(Domain &domain, int rank, int threads) const;
@@ -26,7 +30,7 @@ private:
 
   std::vector<Tenant> tenants;
   std::vector<std::pair<const Array *, const Array *>> pairs;
-  std::vector<Buffer> buffers;
+  std::vector<std::pair<Buffer, Pool>> buffers;
 };
 
 } // namespace fusion

@@ -130,6 +130,10 @@ public:
     return is_set_up || !rehearsal.saw_all() ? real.forecast_bytes(domain, rank, inputs) : 0;
   }
 
+  solve::SharedBytes shared_bytes(Domain &domain) const {
+    return is_set_up || !rehearsal.saw_all() ? real.forecast_shared(domain) : solve::SharedBytes{};
+  }
+
   void set_operator(Items<const Array *> given, const MethodArguments &) override {
     inputs = given;
     is_set_up = true;
@@ -229,23 +233,22 @@ Redistribution &Understudy::stand_in(ArrayRedistribution &real, Site site) {
 }
 
 Transform &Understudy::stand_in(spectral::Problem problem, Text label, int threads, Site site) {
-  return *transforms.emplace_back(
-      &hire<TransformStandIn>(std::move(problem), label, threads, site));
+  TransformStandIn &transform = hire<TransformStandIn>(std::move(problem), label, threads, site);
+  memory.add_buffer([&transform](Domain &, int) { return transform.costs().multiplier_bytes; });
+  memory.add_buffer([&transform](Domain &, int) { return transform.costs().work_bytes; },
+                    MemoryForecast::transforms);
+  return transform;
 }
 
 Solver &Understudy::stand_in(solve::Equation &real) {
   SolverStandIn &solver = hire<SolverStandIn>(real);
   memory.add_buffer([&solver](Domain &domain, int rank) { return solver.bytes(domain, rank); });
+  memory.add_buffer([&solver](Domain &domain, int) { return solver.shared_bytes(domain).spectrum; },
+                    MemoryForecast::spectra);
+  memory.add_buffer(
+      [&solver](Domain &domain, int) { return solver.shared_bytes(domain).transforms; },
+      MemoryForecast::transforms);
   return solver;
-}
-
-Index Understudy::transform_bytes() const {
-  Index shared = 0, own = 0;
-  for (TransformStandIn *transform : transforms) {
-    shared = std::max(shared, transform->costs().work_bytes);
-    own += transform->costs().multiplier_bytes;
-  }
-  return shared + own;
 }
 
 } // namespace fusion

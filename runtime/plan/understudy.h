@@ -11,7 +11,6 @@
 
 namespace fusion {
 
-class TransformStandIn;
 namespace solve {
 class Equation;
 }
@@ -35,9 +34,6 @@ public:
   Transform &stand_in(spectral::Problem problem, Text label, int threads, Site site);
   Solver &stand_in(solve::Equation &real);
 
-  /// What the transforms need on the fullest rank, once the rehearsal is over.
-  Index transform_bytes() const;
-
   Rehearsal rehearsal;
   MemoryForecast memory;
 
@@ -51,7 +47,6 @@ private:
 
   bool reproducible;
   std::vector<std::shared_ptr<void>> cast;
-  std::vector<TransformStandIn *> transforms;
 };
 
 } // namespace fusion

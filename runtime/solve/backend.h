@@ -70,6 +70,11 @@ public:
                         std::span<const Array *const> right_sides) = 0;
 };
 
+/// Room that serves all solves in turn: that of their spectra, and that of every transform.
+struct SharedBytes {
+  Index spectrum = 0, transforms = 0;
+};
+
 /// One method, or a family of them. Each lives in its own folder.
 struct MethodEntry {
   /// The system outlives the back end. The layouts have been split.
@@ -77,6 +82,8 @@ struct MethodEntry {
   /// About how many bytes the back end takes from `Memory` on the fullest of the ranks of `domain`,
   /// which may be imagined. It needs no MPI.
   Index (*forecast_bytes)(const System &system, Domain &domain, Method method);
+  /// What it needs besides, if anything.
+  SharedBytes (*forecast_shared)(const System &system, Domain &domain) = nullptr;
 };
 
 extern const MethodEntry banded_entry, spectral_entry, multigrid_entry, petsc_entry;

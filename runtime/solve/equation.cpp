@@ -84,6 +84,11 @@ Index Equation::forecast_bytes(Domain &domain, int rank,
   return bytes;
 }
 
+SharedBytes Equation::forecast_shared(Domain &domain) const {
+  const auto forecast = entry_of(method()).forecast_shared;
+  return forecast ? forecast(system, domain) : SharedBytes{};
+}
+
 void Equation::read_arguments(const MethodArguments &given) {
   arguments = Arguments(given);
   if (const std::optional<std::string> fault = arguments.fault())

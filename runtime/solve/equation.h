@@ -32,6 +32,7 @@ public:
   void add_to(Workload &workload) const;
   /// About how much memory a rank of `domain` needs for the first method.
   Index forecast_bytes(Domain &domain, int rank, std::span<const Array *const> inputs) const;
+  SharedBytes forecast_shared(Domain &domain) const;
   /// Collective.
   Report::Solve summarise() const;
 

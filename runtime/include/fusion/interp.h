@@ -131,9 +131,9 @@ FUSION_INLINE Foot<Taps, V> locate(V position, const Scheme &scheme) {
   V at = (position - scheme.start) * scheme.scale;
   if constexpr (Wraps)
     at -= scheme.points * ((at * scheme.inverse_points - 0.5 + rounder) - rounder);
+  V cell = at - 0.5;
   at = at < zero ? zero : at;
   at = at > last + 1 ? last + 1 : at;
-  V cell = at - 0.5;
   cell = cell > zero ? cell : zero;
   cell = (cell < last ? cell : last) + rounder;
 

@@ -91,15 +91,15 @@ spectral::Problem problem_of(const Arrangement &arrangement, const Division &div
   return problem;
 }
 
-Index forecast_transform(const spectral::Problem &problem, Domain &domain, int threads) {
+TransformBytes forecast_transform(const spectral::Problem &problem, Domain &domain, int threads) {
   const spectral::Teams teams(problem, domain.layouts, domain.parts(),
                               domain.communicator().size());
   const spectral::Tuning tuning = spectral::Tuning::current(threads);
   const spectral::Itinerary itinerary(problem, teams, teams.box_of(problem, 0), problem.all_modes(),
                                       tuning);
-  Index bytes = spectral::Workplace(itinerary, 0, tuning).bytes;
+  TransformBytes bytes = {spectral::Workplace(itinerary, 0, tuning).bytes, 0};
   for (const Box &box : itinerary.multiplier_boxes(0))
-    bytes += spectral::Multiplier::bytes_for(problem, itinerary.route, box);
+    bytes.multiplier += spectral::Multiplier::bytes_for(problem, itinerary.route, box);
   return bytes;
 }
 

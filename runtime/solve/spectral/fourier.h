@@ -14,8 +14,11 @@ using banded::Division;
 spectral::Problem problem_of(const Arrangement &arrangement, const Division &division,
                              const Unknown &unknown, TransformKind kind);
 
-/// The most that a rank of `domain` needs for a transform.
-Index forecast_transform(const spectral::Problem &problem, Domain &domain, int threads);
+/// The most that a rank needs for a transform.
+struct TransformBytes {
+  Index workspace, multiplier;
+};
+TransformBytes forecast_transform(const spectral::Problem &problem, Domain &domain, int threads);
 
 /// Collective. Sets the points of `target` that lie in a box, and says whether this rank's are all
 /// finite. Only the space side may be real where the transform is complex.

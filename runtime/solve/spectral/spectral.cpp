@@ -24,7 +24,8 @@ struct Spectrum {
       : modes(arrangement.system.share_of(unknown, 0)), buffer(arrangement.system.run.memory) {
     const System &system = arrangement.system;
     modes.element = Element::complex;
-    buffer.house(modes, spectrum_box(division, system.domain(), modes, system.ranks().rank()));
+    (&unknown == system.unknowns.data() ? system.run.spectra : buffer)
+        .house(modes, spectrum_box(division, system.domain(), modes, system.ranks().rank()));
     const auto make = [&](TransformKind kind) {
       spectral::Problem problem = problem_of(arrangement, division, unknown, kind);
       problem.mode_array = &modes;
@@ -125,31 +126,42 @@ std::unique_ptr<Backend> make(const System &system, Method method) {
   return std::make_unique<ModalLines>(system);
 }
 
-Index forecast_bytes(const System &system, Domain &domain, Method method) try {
+/// What is a back end's own, and what it shares.
+std::pair<Index, SharedBytes> forecast(const System &system, Domain &domain) try {
   if (!has_modes(system))
-    return banded_entry.forecast_bytes(system, domain, method);
+    return {banded_entry.forecast_bytes(system, domain, Method::spectral), {}};
   const Arrangement arrangement(system, true);
   const Division division(arrangement, domain);
   const auto transform_bytes = [&](const Unknown &unknown, TransformKind kind) {
     return forecast_transform(problem_of(arrangement, division, unknown, kind), domain,
                               system.run.threads);
   };
-  if (Quotient::suits(arrangement))
-    return transform_bytes(system.unknowns[0], TransformKind::filter);
-  Index bytes = banded::forecast_lines(arrangement, division, domain), workspace = 0;
+  if (Quotient::suits(arrangement)) {
+    const auto [workspace, multiplier] = transform_bytes(system.unknowns[0], TransformKind::filter);
+    return {multiplier, {0, workspace}};
+  }
+  Index own = banded::forecast_lines(arrangement, division, domain);
+  SharedBytes shared;
   for (const Unknown &unknown : system.unknowns) {
     const Box box = spectrum_box(division, domain, System::share_of(domain, unknown, 0), 0);
-    bytes += volume(unknown.rank(), box) * bytes_of(Element::complex);
-    workspace = std::max(workspace, transform_bytes(unknown, TransformKind::forward));
+    (&unknown == system.unknowns.data() ? shared.spectrum : own) +=
+        volume(unknown.rank(), box) * bytes_of(Element::complex);
+    shared.transforms =
+        std::max(shared.transforms, transform_bytes(unknown, TransformKind::forward).workspace);
   }
-  return bytes + workspace;
+  return {own, shared};
 } catch (const Failure &) {
-  return 0;
+  return {};
 }
 
 } // namespace
 } // namespace fourier
 
-const MethodEntry spectral_entry = {fourier::make, fourier::forecast_bytes};
+const MethodEntry spectral_entry = {
+    fourier::make,
+    [](const System &system, Domain &domain, Method) {
+      return fourier::forecast(system, domain).first;
+    },
+    [](const System &system, Domain &domain) { return fourier::forecast(system, domain).second; }};
 
 } // namespace fusion::solve

@@ -13,6 +13,8 @@ namespace {
 constexpr int64_t trafficCost = 32;
 /// What a value with fewer axes than its user must cost to get a loop of its own.
 constexpr int64_t smallLoopCost = 3;
+/// With so many axes, a value is too large to keep for a whole loop just to save a few additions.
+constexpr size_t largeRank = 3;
 /// The most copies of one value to inline, however cheap it is. It bounds the size of the code.
 constexpr size_t mostCopies = 256;
 
@@ -197,6 +199,10 @@ private:
     bool smaller = llvm::any_of(own, [&](const Use &use) { return use.rank > rank; });
     bool steady = llvm::any_of(own, [&](const Use &use) { return loopBetween(op, use.root); });
     if (steady && !smaller && isCheapUseOfShared(op))
+      return false;
+    if (steady && rank >= largeRank && !summary.dear && summary.streams.size() <= 1 &&
+        (summary.cost <= smallLoopCost ||
+         (rank > largeRank && summary.cost * int64_t(own.size()) < trafficCost)))
       return false;
     if (steady && (smaller || summary.dear || summary.streams.size() > 1)) {
       explain(op, describe(op) + " is constant in the loop: hoisted, and computed once");

@@ -72,8 +72,11 @@ void insert(func::FuncOp function, const Axes &axes, Cloner &cloner) {
   for (const Move &move : moves) {
     builder.restoreInsertionPoint(move.place);
     Block &block = *move.place.getBlock();
-    Operation &next =
-        move.place.getPoint() == block.end() ? *block.getParentOp() : *move.place.getPoint();
+    const auto place = move.place.getPoint();
+    // A terminator has no place in the spec.
+    Operation &next = place == block.end() || place->hasTrait<OpTrait::IsTerminator>()
+                          ? *block.getParentOp()
+                          : *place;
     RedistributeOp::create(builder, next.getLoc(), cloner.bufferIn(move.buffer, move.to),
                            cloner.bufferIn(move.buffer, move.from));
   }

@@ -131,6 +131,13 @@ bool isConstant(BufferOp buffer) {
   return llvm::all_of(buffer->getUsers(), isLater) && llvm::any_of(buffer->getUsers(), repeats);
 }
 
+/// Whether a state serves only the set-up. It still needs the zeros of memory that is new.
+bool endsBeforeLoops(BufferOp buffer) {
+  return llvm::none_of(buffer->getUsers(), [&](Operation *user) {
+    return isa<SwapOp>(user) || loopBetween(buffer, user);
+  });
+}
+
 struct PlanBuffers : impl::PlanBuffersBase<PlanBuffers> {
   void runOnOperation() override {
     MarginPlan margins(getOperation());
@@ -146,6 +153,8 @@ struct PlanBuffers : impl::PlanBuffersBase<PlanBuffers> {
         buffer.setConstant(true);
       else if (buffer.getStorage() != Storage::state)
         buffer.setLifetime(ArrayRef<int64_t>(timeline.lifetimeOf(buffer)));
+      else if (endsBeforeLoops(buffer))
+        buffer.setLifetime(ArrayRef<int64_t>({0, timeline.lifetimeOf(buffer)[1]}));
     });
   }
 };

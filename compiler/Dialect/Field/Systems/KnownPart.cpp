@@ -5,11 +5,52 @@
 namespace fusion::field {
 namespace {
 
-bool hasOnlyZeroRules(SolveOp solve, StateOp unknown) {
-  return llvm::all_of(solve.getOps<BoundaryOp>(), [&](BoundaryOp boundary) {
-    return boundary.getState() != unknown.getSymName() ||
-           llvm::all_of(boundary.getGivens(), [](Value given) { return realLiteral(given) == 0; });
-  });
+/// Where the rows of a solve read their unknowns, other than at their own points.
+class Reach {
+public:
+  explicit Reach(SolveOp solve) : isAnywhere(!llvm::hasSingleElement(solve.getOps<EquationOp>())) {
+    DenseSet<Operation *> dependent;
+    const StringRef unknown = (*solve.getOps<EquationOp>().begin()).getState();
+    for (Operation &op : *solve.getBody()) {
+      auto load = dyn_cast<LoadOp>(op);
+      if (load ? load.getState() != unknown : llvm::none_of(op.getOperands(), [&](Value operand) {
+            return dependent.contains(operand.getDefiningOp());
+          }))
+        continue;
+      dependent.insert(&op);
+      if (auto shift = dyn_cast<ShiftOp>(op))
+        shifted.insert(shift.getAxisAttr());
+      else
+        isAnywhere |= !load && !keepsToPoint(&op);
+    }
+    for (Operation &op : llvm::reverse(*solve.getBody()))
+      if (!isAnywhere && keepsToPoint(&op) &&
+          llvm::all_of(op.getUsers(), [&](Operation *user) { return local.contains(user); }))
+        local.insert(&op);
+  }
+
+  bool crosses(StringAttr axis) const { return isAnywhere || shifted.contains(axis); }
+  /// Whether an op's operands are needed only at the points that are solved for.
+  bool isLocal(Operation *op) const { return local.contains(op); }
+
+private:
+  static bool keepsToPoint(Operation *op) {
+    return isa<MapOp, BroadcastOp, BoundaryOp, EquationOp>(op);
+  }
+
+  bool isAnywhere;
+  DenseSet<Attribute> shifted;
+  DenseSet<Operation *> local;
+};
+
+bool meetsOnlyZeroRules(SolveOp solve, StateOp unknown, const Reach &reach) {
+  for (BoundaryOp boundary : solve.getOps<BoundaryOp>())
+    if (boundary.getState() == unknown.getSymName())
+      for (auto [number, given] : llvm::enumerate(boundary.getGivens()))
+        if (realLiteral(given) != 0 &&
+            reach.crosses(cast<RuleAttr>(unknown.getRules()[number / 2]).getAxis()))
+          return false;
+  return true;
 }
 
 /// A state of zeros with the unknown's rules. It lacks the axes along which those do nothing.
@@ -42,7 +83,7 @@ StateOp zeroFor(SolveOp solve, StateOp unknown, SymbolTable &symbols) {
 class Substitution {
 public:
   Substitution(SolveOp solve, SymbolTable &symbols)
-      : solve(solve), symbols(symbols), builder(solve) {}
+      : solve(solve), symbols(symbols), builder(solve), reach(solve) {}
 
   void addUnknown(StateOp unknown, Value mask) {
     StateOp &standIn = standIns[unknown.getSymName()];
@@ -52,7 +93,7 @@ public:
       Value kept = builder.map(MapKind::select, {mask, zero, builder.load(unknown)});
       Value inside = builder.offWalls(unknown, symbols);
       StoreOp::create(builder, standIn.getSymName(), kept, inside);
-    } else if (!hasOnlyZeroRules(solve, unknown)) {
+    } else if (!meetsOnlyZeroRules(solve, unknown, reach)) {
       standIn = zeroFor(solve, unknown, symbols);
     }
   }
@@ -80,7 +121,11 @@ private:
   Value partOf(Value value) const { return parts.lookup_or(value, value); }
 
   Value substitute(Operation *op) {
-    auto operands = llvm::map_to_vector(op->getOperands(), [&](Value v) { return partOf(v); });
+    auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+      const bool isUnknown =
+          parts.contains(operand) && isa<LoadOp, BoundaryOp>(operand.getDefiningOp());
+      return isUnknown && reach.isLocal(op) ? Value() : partOf(operand);
+    });
     if (llvm::is_contained(operands, Value()))
       return withZero(op, operands);
     if (auto boundary = dyn_cast<BoundaryOp>(op)) {
@@ -111,6 +156,7 @@ private:
   SolveOp solve;
   SymbolTable &symbols;
   FormulaBuilder builder;
+  Reach reach;
   DenseMap<StringRef, StateOp> standIns; ///< Null for an unknown that drops out.
   DenseMap<Value, Value> parts;
 };
