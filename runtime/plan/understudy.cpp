@@ -228,7 +228,16 @@ Reduction &Understudy::stand_in(Reduction &real, const std::string &name,
 
 Redistribution &Understudy::stand_in(ArrayRedistribution &real, Site site) {
   memory.pair(real.target, real.source);
-  const auto count = [&real](Domain &domain) { return real.traffic(domain); };
+  std::vector<Index> shape = {real.target.layout, real.source.layout,
+                              bytes_of(real.source.element)};
+  for (const Dim &dim : std::span(real.source.dims, real.source.rank)) {
+    shape.insert(shape.end(), {dim.axis, static_cast<Index>(dim.points), dim.unsplit});
+    if (real.reach == Reach::window)
+      shape.insert(shape.end(), {-1, dim.low_margin, dim.high_margin});
+  }
+  const auto count = [&real, &known = transposes[shape]](Domain &domain) {
+    return known ? *known : known.emplace(real.traffic(domain));
+  };
   return hire<RedistributionStandIn>(real, Account{real.source.name, "transpose", site, count});
 }
 

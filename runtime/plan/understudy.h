@@ -47,6 +47,8 @@ private:
 
   bool reproducible;
   std::vector<std::shared_ptr<void>> cast;
+  /// Counting takes long on many ranks, and many redistributions have the same shape.
+  std::map<std::vector<Index>, std::optional<Traffic>> transposes;
 };
 
 } // namespace fusion
