@@ -105,7 +105,7 @@ def measure_output(runner: Runner, args: argparse.Namespace) -> None:
     bare = text[: re.search(r"^output", text, re.MULTILINE).start()]  # type: ignore[union-attr]
     field = re.findall(r"^field (\w+)\[x[^]]*, y", bare, re.MULTILINE)[0]
     probed = bare + f"output probe(every: 1) {{ value = {field}[x: 5, y: 5] }}\n"
-    for sizes in ([], ["Nx=1500", "Ny=1000", "duration=10"]):
+    for sizes in ([], ["Nx=1500", "Ny=1000", "duration=1"]):
         ratios = [
             runner.run(probed, *sizes)["stepping_seconds"]
             / runner.run(bare, *sizes)["stepping_seconds"]

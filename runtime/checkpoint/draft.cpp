@@ -78,7 +78,10 @@ void Draft::write(const std::vector<View> &sources) {
   if (pieces.empty() && !node.ranks.is_root())
     return;
   explained(failing(), [&] {
-    Spool spool(path / node_file_name(node.number));
+    Index total = 0;
+    for (const auto &[field, piece] : pieces)
+      total += volume(arrays[field]->rank, piece.box) * bytes_of(arrays[field]->element);
+    Spool spool(path / node_file_name(node.number), total);
     for (const FieldPiece &piece : pieces)
       if (blow_ups.empty())
         write_piece(spool, piece, sources[piece.field]);

@@ -11,9 +11,13 @@ namespace {
 constexpr Index burst_bytes = 2 * hdf5::piece_bytes;
 constexpr Index page = hdf5::alignment;
 
+/// A disk over a network is slow to answer, and reaches its rate only with many writes under way.
+Index bursts_for(Index total) { return std::clamp<Index>(total / 32 / burst_bytes, 3, 16); }
+
 } // namespace
 
-Spool::Spool(const std::filesystem::path &path) : cached(path, O_WRONLY) {
+Spool::Spool(const std::filesystem::path &path, Index total)
+    : cached(path, O_WRONLY), bursts(bursts_for(total)) {
   try {
     direct.emplace(path, O_WRONLY | O_DIRECT);
   } catch (const FileFailure &) { // NOLINT(bugprone-empty-catch)

@@ -3,9 +3,9 @@
 
 #include "io/file.h"
 
-#include <array>
 #include <future>
 #include <optional>
+#include <vector>
 
 namespace fusion {
 
@@ -14,8 +14,8 @@ namespace fusion {
 /// while the caller makes the next bytes.
 class Spool {
 public:
-  /// The file must exist.
-  explicit Spool(const std::filesystem::path &path);
+  /// The file must exist. The more bytes there are in all, the more may wait for the disk at once.
+  Spool(const std::filesystem::path &path, Index total);
 
   /// Begins a run of so many bytes, which the caller then gives in turn.
   void begin(Index offset, Index bytes);
@@ -35,7 +35,7 @@ private:
 
   File cached;
   std::optional<File> direct;
-  std::array<Burst, 3> bursts;
+  std::vector<Burst> bursts;
   std::size_t current = 0;
   Index offset = 0, filled = 0; ///< Of the current burst.
 };
