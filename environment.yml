@@ -28,6 +28,7 @@ dependencies:
   - nlohmann_json
   - fmt
   - xxhash
+  - sleef
   # Building, testing and linting
   - cmake>=3.24
   - ninja

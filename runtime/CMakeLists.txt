@@ -33,6 +33,7 @@ find_package(fmt REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(FFTW_LIBRARY fftw3 REQUIRED)
@@ -48,7 +49,7 @@ if(NOT libraries MATCHES "hdf5[^;/]*\\.a(;|$)")
 endif()
 get_target_property(fmt_library fmt::fmt LOCATION)
 list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY} ${FFTW_LIBRARY} ${ZLIB_LIBRARIES}
-  ${XXHASH_LIBRARY} -l${CMAKE_DL_LIBS})
+  ${XXHASH_LIBRARY} ${SLEEF_LIBRARY} -l${CMAKE_DL_LIBS})
 
 add_compile_options(-O2 -ffp-contract=off -Wall -Wextra $<$<BOOL:${FUSION_WERROR}>:-Werror>)
 

@@ -11,11 +11,18 @@ namespace {
 
 using field::MapKind;
 
-/// The function of `fusion/math.h` that has the map's own name.
+/// The function that has the map's own name: in a loop of points that of `fusion/elementary.h`, if
+/// it has one, and else that of `fusion/math.h`.
 Value callLibrary(ImplicitLocOpBuilder &b, field::MapOp map) {
+  using enum MapKind;
+  const bool isWide = map->getParentOp()->hasAttr(rt::pointsAttrName) && map.getType().isF64() &&
+                      llvm::is_contained({sin, cos, exp, log}, map.getKind());
   rt::Arguments arguments(map.getInputs().begin(), map.getInputs().end());
-  return rt::createPureCall(b, b.getLoc(), map.getType(),
-                            "math::" + stringifyMapKind(map.getKind()), arguments);
+  Value result = rt::createPureCall(
+      b, b.getLoc(), map.getType(),
+      (isWide ? "elementary::" : "math::") + stringifyMapKind(map.getKind()), arguments);
+  result.getDefiningOp<rt::CallOp>().setWide(isWide);
+  return result;
 }
 
 Value number(ImplicitLocOpBuilder &b, Type type, int value) {

@@ -10,7 +10,7 @@ debian_packages=(
   libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools lld-22 clang-22 libomp-22-dev
   antlr4 libantlr4-runtime-dev libutf8proc-dev
   libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev libfftw3-mpi-dev
-  libpetsc-real-dev libopenblas-openmp-dev
+  libpetsc-real-dev libopenblas-openmp-dev libsleef-dev
   libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libxxhash-dev zlib1g-dev
   libgtest-dev clang-format-22 clang-tidy-22 shellcheck time
 )

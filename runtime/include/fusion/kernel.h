@@ -1,6 +1,7 @@
 // All that generated code includes, and the small steps between its calls of the runtime.
 #pragma once
 
+#include "fusion/elementary.h"
 #include "fusion/exchange.h"
 #include "fusion/interp.h"
 #include "fusion/math.h"
