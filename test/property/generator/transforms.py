@@ -131,7 +131,10 @@ def advection(scope, depth):
     if not fields:
         return None
     field = scope.one_of(*fields)
-    if not (axes := [axis for axis in field.site if axis.wraps or axis.kind == "nodes"]):
+    nodes = [
+        a for a, points in field.site.items() if a.kind == "nodes" and points == a.points(False)
+    ]
+    if not (axes := [axis for axis in field.site if axis.wraps or axis in nodes]):
         return None
     axes = scope.some(axes, 2)
     where, site = where_clause(scope, field)

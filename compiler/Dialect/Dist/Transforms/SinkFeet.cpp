@@ -24,6 +24,7 @@ SetVector<Operation *> feetOf(field::InterpOp interp, const IRMapping &known) {
       ops.insert(op);
   };
   llvm::for_each(interp.getPositions(), note);
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows.
   for (size_t next = 0; next < ops.size(); ++next)
     llvm::for_each(ops[next]->getOperands(), note);
   return topologicalSort(ops);

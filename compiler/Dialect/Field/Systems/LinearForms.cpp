@@ -159,7 +159,8 @@ Form LinearForms::shift(const Form &form, StringAttr axis, int64_t halves) {
 
 Source LinearForms::shiftLink(const Source &source, StringAttr axis, int64_t halves) {
   Move move = moves.contains(source.number) ? moves.at(source.number) : Move(source.number, {});
-  if ((move.second[axis.getAsOpaquePointer()] += halves) == 0)
+  const int64_t total = move.second[axis.getAsOpaquePointer()] += halves;
+  if (total == 0)
     move.second.erase(axis.getAsOpaquePointer());
   if (move.second.empty())
     return {move.first, {}};
