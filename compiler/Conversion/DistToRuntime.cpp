@@ -3,6 +3,7 @@
 #include "Conversion/RuntimeSetUp.h"
 #include "Conversion/Sampling.h"
 #include "Conversion/SystemShape.h"
+#include "Dialect/Dist/TimeRoles.h"
 
 namespace fusion {
 
@@ -63,7 +64,8 @@ public:
                   ClearOp, CombineOp, TabulateOp, ReadFileOp, OpenTableOp, RecordOp, TransformOp,
                   MultiplierOp, RedistributeOp, AwaitOp, SchemeOp, LocateOp, SlicesOp,
                   SetOperatorOp, InvertOp, field::OutputStorageOp, field::RestartsOp, field::PollOp,
-                  RestoreOp>([&](auto known) { return lower(known); })
+                  RestoreOp, TileTimeOp, LaterOp, CatchUpOp>(
+                [&](auto known) { return lower(known); })
             .Default(std::nullopt);
     if (!result || isa<BufferOp>(op))
       return result.has_value();
@@ -140,6 +142,9 @@ private:
     if (op.getTime())
       ask(nullptr, "begin_stepping", {});
     rt::LoopOp::create(b).getRegion().takeBody(op.getRegion());
+    // What has fallen behind is part of the stepping.
+    if (auto last = dyn_cast_or_null<CatchUpOp>(op->getNextNode()); last && op.getTime())
+      b.setInsertionPointAfter(last);
     return op.getTime() ? ask(nullptr, "end_stepping", {}) : Value();
   }
 
@@ -227,6 +232,8 @@ private:
   Argument launch(StageOp stage) {
     Operation *closure = &stage.getBody()->front();
     closure->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+    if (stage->getParentOp()->hasAttr(deferredAttrName))
+      keepOrigins(cast<rt::ClosureOp>(closure));
     Arguments items = {Value(closure->getResult(0)), Argument::braces(stage.getBounds())};
     if (isa<TransformOp>(stage->getParentOp()))
       items.push_back(addressesOf(streamsOf(closure, stage.getAxes()).getArrayRef()));
@@ -253,7 +260,46 @@ private:
     Arguments launches;
     for (StageOp stage : op.getStages())
       launches.push_back(launch(stage));
-    return tell(plan, "run", {Argument::braces(launches)});
+    return tell(plan, op->hasAttr(deferredAttrName) ? "defer" : "run",
+                {Argument::braces(launches)});
+  }
+
+  /// Has a closure take its arrays' origins now, since a swap may change them before it runs.
+  void keepOrigins(rt::ClosureOp closure) {
+    closure.setKeeps(true);
+    for (auto origin : llvm::make_early_inc_range(closure.getBody()->getOps<rt::CallOp>())) {
+      if (!isa<rt::PointerType>(origin.getResult().getType()))
+        continue;
+      origin->moveBefore(closure);
+      origin.setPure(false);
+      if (Value array = origin->getOperand(0); feeders.contains(array)) {
+        OpBuilder before(origin);
+        origin->setOperand(0, rt::createMethodCall(before, b.getLoc(),
+                                                   b.getType<rt::ObjectType>("const Array &"),
+                                                   setUp.schedule, "steady", {array}));
+      }
+    }
+  }
+
+  Value lower(TileTimeOp op) {
+    feeders = {op.getFeeders().begin(), op.getFeeders().end()};
+    return tell(setUp.schedule, "tile_time",
+                {axes.layout(Dim{cast<StringAttr>(op.getAxes()[0])}, op),
+                 setUp.axisNumbers(op.getAxes()), op.getBytes(), addressesOf(op.getFeeders())});
+  }
+
+  Value lower(LaterOp op) {
+    OpBuilder inside = b;
+    rt::ClosureOp closure = createClosure(inside, op.getLoc());
+    closure.setKeeps(true);
+    closure->setLoc(rt::named("follower", op.getLoc()));
+    closure.getBody()->getOperations().splice(closure.getBody()->end(),
+                                              op.getBody()->getOperations());
+    return tell(setUp.schedule, "later", {Value(closure)});
+  }
+
+  Value lower(CatchUpOp op) {
+    return tell(setUp.schedule, op.getOptional() ? "end_step" : "catch_up");
   }
 
   Value lower(TransformOp op) {
@@ -337,13 +383,15 @@ private:
   Value lower(RedistributeOp op) { return tell(setUp.declareRedistribution(op), "run"); }
 
   Value lower(HaloOp op) {
+    if (op->hasAttr(deferredAttrName))
+      return tell(setUp.schedule, "fill", setUp.useHalo(op));
     return tell(setUp.declareHalo(op), "fill", {op.getBuffer(), addressesOf(op.getGivens())});
   }
 
   Value lower(SliceOp op) {
-    return ask(nullptr, "slice",
-               {op.getTarget(), op.getSource(), setUp.axisNumbers(op.getAxes()),
-                Argument::braces(op.getIndices()), site()});
+    return tell(op->hasAttr(deferredAttrName) ? setUp.schedule : setUp.context, "slice",
+                {op.getTarget(), op.getSource(), setUp.axisNumbers(op.getAxes()),
+                 Argument::braces(op.getIndices()), site()});
   }
 
   Value lower(GatherOp op) {
@@ -405,12 +453,13 @@ private:
   DenseMap<StringAttr, Value> variables;
   DenseMap<Value, Value> reductions;     ///< By their first buffer.
   DenseMap<Value, std::string> locators; ///< For each scheme.
+  DenseSet<Value> feeders;               ///< Of the current time loop.
   int tableHolders = 0;
 };
 
 bool needsLowering(Operation *op) {
   return isa<field::FieldDialect, DistDialect>(op->getDialect()) &&
-         !isa<field::DeclarationsOp>(op) &&
+         !isa<field::DeclarationsOp, AccessOp>(op) &&
          !isa<ModuleOp, SweepOp, TransformOp, MultiplierOp, SlicesOp>(op->getParentOp());
 }
 

@@ -20,6 +20,8 @@ struct Options : PassPipelineOptions<Options> {
                    llvm::cl::init(true)};
   Option<bool> debug{*this, "debug", llvm::cl::desc("Check bounds, and poison stale margins")};
   Option<bool> reproducible{*this, "reproducible", llvm::cl::desc("Free sums from their order")};
+  Option<bool> tileTime{*this, "tile-time", llvm::cl::desc("Tile across time steps"),
+                        llvm::cl::init(true)};
   Option<bool> explain{*this, "explain", llvm::cl::desc("Remark on each decision")};
   Option<Level> stopAfter{*this, "stop-after", llvm::cl::desc("The last level to make"),
                           llvm::cl::init(Level::Loops),
@@ -84,6 +86,9 @@ void addSchedule(OpPassManager &pm, const Options &options) {
     pm.addPass(dist::createOverlapTransposes());
     pm.addPass(dist::createOverlapReductions());
   }
+  // Nothing moves an op after this. With `debug`, a failed check must name its own step.
+  if (options.optimize && options.tileTime && !options.debug)
+    pm.addPass(dist::createTileTime());
   if (options.debug)
     pm.addPass(dist::createPoisonHalos());
   // Every use of every buffer is now in place.

@@ -3,6 +3,7 @@
 #include "Conversion/SystemShape.h"
 #include "Dialect/Dist/Inlining.h"
 #include "Dialect/Dist/Steps.h"
+#include "Dialect/Dist/TimeRoles.h"
 
 namespace fusion {
 
@@ -173,21 +174,30 @@ void RuntimeSetUp::addStage(OpBuilder &builder, Value plan, StageOp stage) const
                           axes.clips(dim, extent), skew.getLag(), skew.getLow(), skew.getHigh()}));
   rt::createMethodCall(builder, stage.getLoc(), nullptr, plan, "add_stage",
                        {Argument::braces(dims), *stage.getCost()});
+  for (auto access : stage.getBody()->getOps<AccessOp>()) {
+    ArrayRef<int64_t> offsets = access.getOffsets();
+    rt::createMethodCall(
+        builder, stage.getLoc(), nullptr, plan, "add_access",
+        {access.getBuffer(), Argument::braces(Arguments(offsets.begin(), offsets.end()))});
+  }
 }
 
-void RuntimeSetUp::addHalo(OpBuilder &builder, Value plan, HaloOp halo) {
+Arguments RuntimeSetUp::useHalo(HaloOp halo) {
+  const bool isDeferred =
+      halo->hasAttr(deferredAttrName) || halo->getParentOp()->hasAttr(deferredAttrName);
   Arguments fills;
   for (auto [dim, low, high, ghosts] :
        llvm::zip(storedDims(halo.getBuffer()), halo.getLow(), halo.getHigh(), halo.getGhosts())) {
     StringRef fill = "none";
     if (ghosts || low > 0 || high > 0)
       fill = ghosts || axes.wraps(dim.axis) ? "all_sides" : "neighbours";
+    // Among deferred stages, even a sweep's first halos must wait for their walls' turn.
+    if (halo.getWalls() && isDeferred && ruleAlong(bufferOf(halo.getBuffer()).getRules(), dim.axis))
+      fill = "all_sides";
     fills.push_back(Argument::word("Fill::" + fill));
   }
-  Value declared = declareHalo(halo);
-  rt::createMethodCall(
-      builder, halo.getLoc(), nullptr, plan, "add_halo",
-      {declared, halo.getBuffer(), addressesOf(halo.getGivens()), Argument::braces(fills)});
+  return {declareHalo(halo), halo.getBuffer(), addressesOf(halo.getGivens()),
+          Argument::braces(fills)};
 }
 
 Value RuntimeSetUp::declareSweep(SweepOp sweep) {
@@ -207,7 +217,8 @@ Value RuntimeSetUp::declareSweep(SweepOp sweep) {
     if (auto stage = dyn_cast<StageOp>(op))
       addStage(builder, plan, stage);
     else
-      addHalo(builder, plan, cast<HaloOp>(op));
+      rt::createMethodCall(builder, op.getLoc(), nullptr, plan, "add_halo",
+                           useHalo(cast<HaloOp>(op)));
   }
   return plan;
 }

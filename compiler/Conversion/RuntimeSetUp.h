@@ -15,6 +15,8 @@ public:
 
   Value declareArray(dist::BufferOp buffer);
   Value declareHalo(dist::HaloOp halo);
+  /// Declares it, and gives the arguments of `Sweep::add_halo` and `Schedule::fill`.
+  rt::Arguments useHalo(dist::HaloOp halo);
   Value declareSweep(dist::SweepOp sweep);
   Value declareSlices(dist::SlicesOp chain);
   Value declareTransform(dist::TransformOp transform);
@@ -37,6 +39,8 @@ public:
   DenseMap<StringAttr, size_t> outputs; ///< The number of each output's symbol.
   DenseMap<Attribute, Value> solvers;   ///< For each reference to a system.
 
+  Value schedule;
+
 private:
   OpBuilder builderFor(Operation *op) const;
   /// Declares something that the runtime must know of when it splits the layouts.
@@ -44,13 +48,11 @@ private:
   void declareOutputs(ModuleOp module);
   void declareSolvers(func::FuncOp function);
   void addStage(OpBuilder &builder, Value plan, dist::StageOp stage) const;
-  void addHalo(OpBuilder &builder, Value plan, dist::HaloOp halo);
 
   rt::Argument dimsOf(dist::BufferOp buffer) const;
 
   DenseMap<Attribute, ArrayAttr> checkpointOrders;
   OpBuilder once;
-  Value schedule;
   Operation *allocation = nullptr;
   DenseMap<Operation *, Value> transforms;
 };

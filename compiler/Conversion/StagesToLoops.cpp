@@ -2,6 +2,7 @@
 #include "Conversion/Passes.h"
 #include "Conversion/Sampling.h"
 #include "Dialect/Dist/Steps.h"
+#include "Dialect/Dist/TimeRoles.h"
 
 namespace fusion {
 
@@ -280,6 +281,23 @@ void summariseSlices(SlicesOp chain) {
   chain.setLabel(llvm::join(names, ", "));
 }
 
+/// What orders a deferred stage among the others. A constant orders nothing.
+SmallVector<std::pair<Value, SmallVector<int64_t>>> accessesOf(StageOp stage) {
+  SmallVector<std::pair<Value, SmallVector<int64_t>>> accesses;
+  if (!stage->getParentOp()->hasAttr(deferredAttrName))
+    return accesses;
+  for (const auto &[buffer, spread] : spreadsOf(stage)) {
+    if (bufferOf(buffer).getConstant())
+      continue;
+    SmallVector<int64_t> &offsets = accesses.emplace_back(buffer, SmallVector<int64_t>()).second;
+    for (auto [least, greatest] : spread)
+      offsets.append({least, greatest});
+  }
+  for (Value buffer : outputsOf(stage))
+    accesses.emplace_back(buffer, SmallVector<int64_t>());
+  return accesses;
+}
+
 struct StagesToLoops : impl::StagesToLoopsBase<StagesToLoops> {
   using Base::Base;
 
@@ -299,8 +317,12 @@ struct StagesToLoops : impl::StagesToLoopsBase<StagesToLoops> {
       builder.setInsertionPoint(stage);
       KernelArguments arguments(builder, stage, kernel);
       KernelWriter(stage, kernel, arguments, axes, checkBounds).write();
+      const auto accesses = accessesOf(stage);
       stage.getBody()->clear();
       arguments.finish()->moveBefore(stage.getBody(), stage.getBody()->end());
+      builder.setInsertionPointToEnd(stage.getBody());
+      for (const auto &[buffer, offsets] : accesses)
+        AccessOp::create(builder, stage.getLoc(), buffer, offsets);
     }
   }
 };

@@ -3,6 +3,7 @@
 #include "Emit/Expressions.h"
 
 #include "mlir/Support/IndentedOstream.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 namespace fusion::emit {
 namespace {
@@ -16,6 +17,17 @@ std::string functionName(StringRef symbol) { return symbol.rsplit('.').second.st
 /// Joins a type and a name, as in `Index i` and `Array &u`.
 std::string declarator(const std::string &type, const std::string &name) {
   return type + (llvm::isAlnum(type.back()) || type.back() == '_' ? " " : "") + name;
+}
+
+/// The variables of a loop's pass, other than references, that a closure must take with it.
+SmallVector<Value> copiedBy(rt::ClosureOp closure) {
+  SetVector<Value> used;
+  if (closure.getKeeps())
+    getUsedValuesDefinedAbove(closure.getRegion(), used);
+  return llvm::filter_to_vector(used, [](Value value) {
+    return !isa<func::FuncOp>(value.getParentBlock()->getParentOp()) &&
+           !matchPattern(value, m_Constant()) && !spellType(value.getType()).ends_with('&');
+  });
 }
 
 class FunctionPrinter {
@@ -134,9 +146,13 @@ private:
   }
 
   void printStatement(rt::ClosureOp closure) {
-    out << "const auto " << values.names.declare(closure) << " = [&](";
+    out << "const auto " << values.names.declare(closure) << " = [&";
+    for (Value value : copiedBy(closure))
+      out << ", " << values.use(value);
+    out << "](";
     llvm::interleaveComma(closure.getBody()->getArguments(), out, [&](Value argument) {
-      out << declarator(spellType(argument.getType()), values.names.declare(argument));
+      out << (argument.use_empty() ? "[[maybe_unused]] " : "")
+          << declarator(spellType(argument.getType()), values.names.declare(argument));
     });
     out << ")";
     printBlock(*closure.getBody());

@@ -29,6 +29,9 @@ public:
     halos.push_back({&halo, &array, givens});
   }
 
+  void add_access(const Array &, Items<Index>) override {}
+  void defer(Items<Launch> launches) override { run(launches); }
+
   void run(Items<Launch> launches) override {
     rehearsal.use(layout);
     if (rehearsal.admits(axes, cost))

@@ -13,9 +13,6 @@ using sweep::Sizes;
 constexpr Index long_run = 32;
 /// With fewer slices than this for each thread, some would wait long for the others.
 constexpr Index slices_a_thread = 8;
-/// Steps are worth joining while their slice is so many tiles, which is a core's part of the last
-/// cache.
-constexpr Index most_tiles = 24;
 
 Index parts_of(Index size, Index part) { return (size + part - 1) / part; }
 
@@ -52,8 +49,8 @@ public:
     if (!can_share(both))
       return false;
     const Index bytes = least_bytes(both);
-    return bytes <=
-           std::max({most_tiles * tuning.tile_bytes, least_bytes(pass), least_bytes(link)});
+    return bytes <= std::max({sweep::tiles_in_last_cache * tuning.tile_bytes, least_bytes(pass),
+                              least_bytes(link)});
   }
 
   Pass pass_of(Interval steps, bool has_slabs) const {

@@ -1,7 +1,6 @@
 #include "sweep/stages.h"
 
 #include "fusion/simd.h"
-#include "sweep/launch.h"
 
 #include <omp.h>
 
@@ -24,16 +23,16 @@ static void share_out(const Partition &partition, const Work &work) {
   fence();
 }
 
-Stages::Stages(const Context &context, int layout, Items<SweepDim> dims, Index bytes,
+Stages::Stages(const Context &context, int layout, std::span<const SweepDim> dims, Index bytes,
                const Tuning &tuning)
-    : context(context), dims(dims), rank(static_cast<int>(dims.size())), bytes(bytes),
-      tuning(tuning) {
+    : context(context), dims(dims.begin(), dims.end()), rank(static_cast<int>(dims.size())),
+      bytes(bytes), tuning(tuning) {
   for (int dim = 0; dim < rank; ++dim)
     slots[dim] = context.slots(layout, this->dims[dim].axis);
 }
 
-void Stages::add(Items<StageDim> stage_dims, Index cost) {
-  Stage stage{.dims = stage_dims, .cost = cost, .domain = {}};
+void Stages::add(Shape shape) {
+  Stage stage{.dims = std::move(shape.dims), .cost = shape.cost, .domain = {}};
   for (int dim = 0; dim < rank; ++dim) {
     StageDim &own = stage.dims[dim];
     // A rank with no slots has no margins either.
@@ -47,6 +46,8 @@ void Stages::add(Items<StageDim> stage_dims, Index cost) {
   // Lagging by whole cache lines keeps every stage's tiles aligned.
   if (tuning.forced_points == 0)
     stage.dims.back().lag *= simd::line;
+  for (int dim = 0; dim < rank; ++dim)
+    lags[dim] = std::max(lags[dim], stage.dims[dim].lag);
   stages.push_back(std::move(stage));
 }
 
@@ -60,10 +61,11 @@ bool Stages::has_neighbour(int dim, int side) const {
                    : slots[dim].end < context.slots(replicated, dims[dim].axis).end;
 }
 
-void Stages::prepare(Items<Launch> launches, const OpenSides &open) {
+void Stages::prepare(std::span<const Call> calls, const OpenSides &open, bool deep) {
+  is_deep = deep;
   core_work = 0;
   std::ranges::fill(hull.dims, Interval{unbounded, -unbounded});
-  const Launch *launch = launches.begin();
+  const Call *launch = calls.data();
   for (Stage &stage : stages) {
     stage.launch = launch++;
     stage.region = stage.domain;
@@ -79,7 +81,7 @@ void Stages::prepare(Items<Launch> launches, const OpenSides &open) {
       hull[dim] = {std::min(hull[dim].begin, stage.core[dim].begin),
                    std::max(hull[dim].end, stage.core[dim].end)};
   }
-  stream = core_work > 0 && volume(rank, hull) * bytes > tuning.cache_bytes;
+  stream = !deep && core_work > 0 && volume(rank, hull) * bytes > tuning.cache_bytes;
 }
 
 void Stages::call(const Stage &stage, const Box &box, int thread) const {
@@ -94,20 +96,21 @@ int Stages::threads_for(Index work) const {
   return work < tuning.thread_work ? 1 : omp_get_max_threads();
 }
 
-void Stages::run_piece(const Box &piece, int seam_dim, int thread) const {
-  Box area = hull;
-  narrow(area, piece, rank);
-  const Tiling tiling(area, rank, bytes, stages.size() > 1, tuning);
+/// Runs the part of each stage's core that `part_of` gives along each dimension.
+template <class Part>
+void Stages::run_tiles(Box area, int thread, const Part &part_of) const {
+  const Tiling tiling = is_deep ? Tiling(area, rank, bytes, lags, tuning)
+                                : Tiling(area, rank, bytes, stages.size() > 1, tuning);
+  // The last tiles take what lags behind, which here would be too much for the cache.
+  for (int dim = 0; dim < rank && is_deep; ++dim)
+    area[dim].end += lags[dim];
   Box box{};
   const auto run_tile = [&](const Box &tile) {
     for (const Stage &stage : stages) {
       bool some = stage.has_core;
       for (int dim = 0; dim < rank && some; ++dim) {
         const StageDim &own = stage.dims[dim];
-        Interval part = piece[dim];
-        if (dim == seam_dim)
-          part = {part.begin + own.low_inset, part.end - own.high_inset};
-        box[dim] = intersect(intersect(part, stage.core[dim]),
+        box[dim] = intersect(intersect(part_of(dim, own), stage.core[dim]),
                              {tile[dim].begin - own.lag, tile[dim].end - own.lag});
         some = !box[dim].empty();
       }
@@ -122,15 +125,24 @@ void Stages::run_piece(const Box &piece, int seam_dim, int thread) const {
   });
 }
 
+void Stages::run_piece(const Box &piece, int seam_dim, int thread) const {
+  Box area = hull;
+  narrow(area, piece, rank);
+  run_tiles(area, thread, [&](int dim, const StageDim &own) {
+    const Interval part = piece[dim];
+    return dim == seam_dim ? Interval{part.begin + own.low_inset, part.end - own.high_inset} : part;
+  });
+}
+
 /// Runs the seam at a piece's low side, if that is a cut.
 void Stages::run_seam(const Box &piece, int seam_dim, int thread) const {
-  const Index cut = piece[seam_dim].begin;
-  for (const Stage &stage : stages) {
-    Box box = piece;
-    box[seam_dim] = {cut - stage.dims[seam_dim].high_inset, cut + stage.dims[seam_dim].low_inset};
-    if (narrow(box, stage.core, rank))
-      call(stage, box, thread);
-  }
+  const Index cut = piece[seam_dim].begin, reach = narrowest[seam_dim] / 4;
+  Box area = hull;
+  if (!narrow(area, with(piece, seam_dim, {cut - reach - 1, cut + reach + 1}), rank))
+    return;
+  run_tiles(area, thread, [&](int dim, const StageDim &own) {
+    return dim == seam_dim ? Interval{cut - own.high_inset, cut + own.low_inset} : piece[dim];
+  });
 }
 
 void Stages::run_cores() const {

@@ -4,7 +4,7 @@
 // from the rank's open sides. Its *rim* is the rest.
 #pragma once
 
-#include "fusion/sweep.h"
+#include "sweep/launch.h"
 #include "sweep/partition.h"
 #include "sweep/tiling.h"
 
@@ -17,18 +17,24 @@ using OpenSides = std::array<std::array<bool, 2>, max_rank>;
 
 class Stages {
 public:
-  Stages(const Context &context, int layout, Items<SweepDim> dims, Index bytes,
+  struct Shape {
+    std::vector<StageDim> dims;
+    Index cost;
+  };
+
+  Stages(const Context &context, int layout, std::span<const SweepDim> dims, Index bytes,
          const Tuning &tuning);
 
-  void add(Items<StageDim> stage_dims, Index cost);
+  void add(Shape shape);
   std::size_t count() const { return stages.size(); }
   /// The position of an axis among the sweep's, or -1.
   int position_of(int axis) const;
   /// Whether another rank holds the slots on this side.
   bool has_neighbour(int dim, int side) const;
 
-  /// Starts a run, which is then `run_cores` and `run_rim` for each stage in order.
-  void prepare(Items<Launch> launches, const OpenSides &open);
+  /// Starts a run, which is then `run_cores` and `run_rim` for each stage in order. The stages of a
+  /// `deep` one are those of several time steps.
+  void prepare(std::span<const Call> calls, const OpenSides &open, bool deep);
   void run_cores() const;
   void run_rim(std::size_t number) const;
 
@@ -38,12 +44,14 @@ private:
     Index cost;
     Box domain; ///< Its points on this rank, whatever its bounds.
     // For the current run.
-    const Launch *launch = nullptr;
+    const Call *launch = nullptr;
     Box region{}, core{};
     bool has_region = false, has_core = false;
   };
 
   void call(const Stage &stage, const Box &box, int thread) const;
+  template <class Part>
+  void run_tiles(Box area, int thread, const Part &part_of) const;
   void run_piece(const Box &piece, int seam_dim, int thread) const;
   void run_seam(const Box &piece, int seam_dim, int thread) const;
   int threads_for(Index work) const;
@@ -54,12 +62,12 @@ private:
   Index bytes;
   Tuning tuning;
   Box slots{};
-  Sizes narrowest{};
+  Sizes narrowest{}, lags{};
   std::vector<Stage> stages;
   // For the current run.
   Box hull{}; ///< Of the cores.
   Index core_work = 0;
-  bool stream = false;
+  bool stream = false, is_deep = false;
 };
 
 } // namespace fusion::sweep

@@ -3,30 +3,48 @@
 
 #include "core/run.h"
 #include "plan/understudy.h"
-#include "sweep/stages.h"
+#include "sweep/backlog.h"
 
 #include <deque>
 
 namespace fusion {
 namespace {
 
-struct HaloUse {
-  Halo *halo;
-  Array *array;
-  std::vector<const Array *> givens;
-  std::vector<Fill> fills;
-  std::size_t stages_before;
-  bool in_flight = false;
-};
+using sweep::HaloUse;
 
 /// The halos before the first stage travel while the cores run. Those between stages are filled
 /// among the rims, at their own place in the order.
 class OverlappedSweep final : public Sweep {
 public:
-  OverlappedSweep(Context &context, sweep::Stages stages, int timer)
-      : context(context), stages(std::move(stages)), timer(timer) {}
+  OverlappedSweep(Context &context, sweep::Backlog &backlog, sweep::Stages stages, int timer)
+      : context(context), backlog(backlog), stages(std::move(stages)), timer(timer) {}
 
-  void add_stage(Items<StageDim> dims, Index cost) override { stages.add(dims, cost); }
+  void add_stage(Items<StageDim> dims, Index cost) override {
+    stages.add(shapes.emplace_back(sweep::Stages::Shape{dims, cost}));
+    accesses.emplace_back();
+  }
+
+  void add_access(const Array &array, Items<Index> offsets) override {
+    sweep::Access access = {&array, offsets.size() == 0, {}, {}};
+    for (std::size_t dim = 0; 2 * dim < offsets.size(); ++dim) {
+      access.least[dim] = offsets.begin()[2 * dim];
+      access.greatest[dim] = offsets.begin()[2 * dim + 1];
+    }
+    accesses.back().push_back(access);
+  }
+
+  void defer(Items<Launch> launches) override {
+    if (!backlog.is_open())
+      return run(launches);
+    auto next = exchanges.begin();
+    for (std::size_t stage = 0; stage <= stages.count(); ++stage) {
+      for (; next != exchanges.end() && next->stages_before == stage; ++next)
+        backlog.add_halo(*next);
+      if (stage < stages.count())
+        backlog.add_stage(shapes[stage], accesses[stage], launches.begin()[stage], timer);
+    }
+    context.add_time(timer, 0);
+  }
 
   void add_halo(Halo &halo, Array &array, Items<const Array *> givens, Items<Fill> fills) override {
     exchanges.push_back({&halo, &array, givens, fills, stages.count()});
@@ -45,7 +63,8 @@ public:
       note_open_sides(*exchange, open);
     }
     double seconds = -Context::now();
-    stages.prepare(launches, open);
+    calls.assign(launches.begin(), launches.end());
+    stages.prepare(calls, open, false);
     stages.run_cores();
     auto next = exchanges.begin();
     for (std::size_t stage = 0; stage <= stages.count(); ++stage) {
@@ -88,8 +107,12 @@ private:
   }
 
   Context &context;
+  sweep::Backlog &backlog;
   sweep::Stages stages;
   int timer;
+  std::vector<sweep::Stages::Shape> shapes;
+  std::vector<std::vector<sweep::Access>> accesses; ///< Of each stage.
+  std::vector<sweep::Call> calls;
   std::vector<HaloUse> exchanges;
 };
 
@@ -98,6 +121,7 @@ private:
 struct Schedule::State {
   Context &context;
   sweep::Tuning tuning = sweep::Tuning::current();
+  sweep::Backlog backlog{context, tuning};
   std::deque<OverlappedSweep> sweeps{};
 };
 
@@ -109,10 +133,39 @@ Sweep &Schedule::declare_sweep(Text label, int layout, Items<SweepDim> dims, Ind
                                Site site) {
   Context &context = state->context;
   Sweep &sweep = state->sweeps.emplace_back(
-      context, sweep::Stages(context, layout, dims, bytes, state->tuning),
+      context, state->backlog, sweep::Stages(context, layout, dims, bytes, state->tuning),
       context.declare_timer(label, "kernel", site));
   Understudy *understudy = context.internals().understudy;
   return understudy ? understudy->stand_in(sweep, layout, dims) : sweep;
 }
+
+void Schedule::tile_time(int layout, Items<int> axes, Index bytes, Items<const Array *> feeders) {
+  state->backlog.open(layout, axes, bytes, feeders);
+}
+
+const Array &Schedule::steady(const Array &feeder) { return state->backlog.steady(feeder); }
+
+void Schedule::fill(Halo &halo, Array &array, Items<const Array *> givens, Items<Fill> fills) {
+  if (state->backlog.is_open())
+    return state->backlog.add_halo({&halo, &array, givens, fills, 0});
+  halo.fill(array, givens);
+}
+
+void Schedule::slice(Array &target, const Array &source, Items<int> axes, Items<Index> indices,
+                     Site site) {
+  if (state->backlog.is_open())
+    return state->backlog.add_slice(target, source, axes, indices, site);
+  state->context.slice(target, source, axes, indices, site);
+}
+
+void Schedule::later(Kernel work) {
+  if (state->backlog.is_open())
+    return state->backlog.add_follower(work);
+  work({});
+}
+
+void Schedule::end_step() { state->backlog.end_step(); }
+
+void Schedule::catch_up() { state->backlog.run(); }
 
 } // namespace fusion

@@ -2,6 +2,7 @@
 
 #include "fusion/simd.h"
 
+#include <cmath>
 #include <cstdlib>
 #include <omp.h>
 #include <unistd.h>
@@ -49,6 +50,35 @@ Tiling::Tiling(const Box &box, int rank, Index bytes, bool several_stages, const
   const Index least = 16 * simd::line;
   block = shape_of(box, 1, rank, std::max(tuning.block_bytes / bytes, 4 * least));
   tile = shape_of(box, several_stages ? 0 : rank, rank, std::max(tuning.tile_bytes / bytes, least));
+  force(tuning);
+}
+
+/// A tile slides through the steps, and fetches only its leading faces at each, so it is as near a
+/// cube as long rows allow. A block keeps what its tiles leave behind in the last cache.
+Tiling::Tiling(const Box &box, int rank, Index bytes, const Sizes &lags, const Tuning &tuning) {
+  constexpr Index fewest_rows = 4;
+  const int last = rank - 1;
+  const Index points = 2 * tuning.tile_bytes / std::max<Index>(bytes, 1);
+  const auto extent = [&](const Sizes &sizes, int dim) {
+    return std::min(sizes[dim], box[dim].size() + 1);
+  };
+  tile = shape_of(box, last, rank, std::max(points / fewest_rows, 16 * simd::line));
+  Index rows = points / extent(tile, last);
+  for (int dim = last - 1; dim >= 0; --dim) {
+    tile[dim] = std::max<Index>(std::lround(std::pow(rows, 1.0 / (dim + 1))), 2);
+    rows /= extent(tile, dim);
+  }
+  block.fill(unbounded);
+  Index section = tiles_in_last_cache * points / 2 / (tile[0] + lags[0]);
+  for (int dim = last; dim > 0; --dim) {
+    if (section < box[dim].size() && tile[dim] < box[dim].size())
+      block[dim] = std::max<Index>(section / tile[dim], 1) * tile[dim];
+    section /= extent(block, dim);
+  }
+  force(tuning);
+}
+
+void Tiling::force(const Tuning &tuning) {
   if (tuning.forced_points > 0) {
     tile.fill(tuning.forced_points);
     block.fill(2 * tuning.forced_points + 1);

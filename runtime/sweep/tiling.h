@@ -5,6 +5,9 @@
 
 namespace fusion::sweep {
 
+/// A core's part of the last cache, in `Tuning::tile_bytes`. The system may give a whole socket's.
+constexpr Index tiles_in_last_cache = 24;
+
 /// What the order depends on besides the sweep. Sizes are in bytes.
 struct Tuning {
   Index tile_bytes;    ///< The data that the stages of a sweep hand on to each other.
@@ -23,6 +26,11 @@ struct Tiling {
   Sizes block, tile;
 
   Tiling(const Box &box, int rank, Index bytes, bool several_stages, const Tuning &tuning);
+  /// For the stages of several time steps, the last of which lag by so much.
+  Tiling(const Box &box, int rank, Index bytes, const Sizes &lags, const Tuning &tuning);
+
+private:
+  void force(const Tuning &tuning);
 };
 
 /// Visits the cells of a grid of the given sizes over `hull`, in order. The cells at the edges

@@ -201,6 +201,35 @@ def Dist_SweepOp : Dist_Op<"sweep", [SingleBlock, NoTerminator, RecursiveMemoryE
 
 //===- Transforms -------------------------------------------------------------------------------===//
 
+def Dist_TileTimeOp : Dist_Op<"tile_time"> {
+  let summary = "Lets the sweeps and slices that are `dist.deferred` in the next loop fall behind";
+  let description = [{
+    The sweeps are over these `axes`, and hold so many `bytes` a point. They read each of the `feeders`
+    as it was at their own place in the program.
+  }];
+  let arguments = (ins StrArrayAttr:$axes, I64Attr:$bytes, Variadic<Dist_BufferType>:$feeders);
+  let assemblyFormat = "$axes $bytes (`fed` `by` $feeders^ `:` type($feeders))? attr-dict";
+}
+
+def Dist_AccessOp : Dist_Op<"access", [HasParent<"StageOp">]> {
+  let summary = "After the closure of a deferred stage: how that touches a buffer";
+  let description = [{ A read has the least and the greatest offset along each axis; a write has none. }];
+  let arguments = (ins Dist_BufferType:$buffer, DenseI64ArrayAttr:$offsets);
+  let assemblyFormat = "$buffer $offsets attr-dict `:` qualified(type($buffer))";
+}
+
+def Dist_LaterOp : Dist_Op<"later", [SingleBlock, NoTerminator]> {
+  let summary = "Ops that run once the deferred slices and the `dist.later` ops before them have";
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "attr-dict-with-keyword $region";
+}
+
+def Dist_CatchUpOp : Dist_Op<"catch_up"> {
+  let summary = "Runs all that has fallen behind; if `optional`, only when there is enough of it";
+  let arguments = (ins UnitAttr:$optional);
+  let assemblyFormat = "(`optional` $optional^)? attr-dict";
+}
+
 def Dist_TransformOp : Dist_Op<"transform", [SingleBlock, NoTerminator, RecursiveMemoryEffects]> {
   let summary = "A Fourier transform or filter, between the stages that feed it and take its result";
   let description = [{

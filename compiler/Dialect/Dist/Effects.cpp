@@ -9,19 +9,6 @@ const char world = 0;
 /// How many stages in a row may fail to join before a run is closed; it bounds compile time.
 constexpr int patience = 24;
 
-/// The copies of an array count as one, since they may share memory.
-const void *resourceOf(Value value) {
-  auto buffer = value.getDefiningOp<BufferOp>();
-  return buffer && buffer.getGroup() ? buffer.getGroupAttr().getAsOpaquePointer()
-                                     : value.getAsOpaquePointer();
-}
-
-bool overlap(const DenseSet<const void *> &left, const DenseSet<const void *> &right) {
-  if (left.size() > right.size())
-    return overlap(right, left);
-  return llvm::any_of(left, [&](const void *resource) { return right.contains(resource); });
-}
-
 /// Gathers the run that starts at `seed`. The ops passed on the way go before it if they can.
 SmallVector<Operation *> gatherFrom(Operation *seed, function_ref<bool(Operation *)> isCandidate,
                                     function_ref<bool(ArrayRef<Operation *>, Operation *)> joins) {
@@ -55,6 +42,23 @@ SmallVector<Operation *> gatherFrom(Operation *seed, function_ref<bool(Operation
 
 } // namespace
 
+const void *resourceOf(Value value) {
+  auto buffer = value.getDefiningOp<BufferOp>();
+  return buffer && buffer.getGroup() ? buffer.getGroupAttr().getAsOpaquePointer()
+                                     : value.getAsOpaquePointer();
+}
+
+bool overlap(const DenseSet<const void *> &left, const DenseSet<const void *> &right) {
+  if (left.size() > right.size())
+    return overlap(right, left);
+  return llvm::any_of(left, [&](const void *resource) { return right.contains(resource); });
+}
+
+bool isObservable(Operation *op) {
+  return isa<SetOperatorOp, InvertOp>(op) ||
+         (!isa<MemoryEffectOpInterface>(op) && op->getNumRegions() == 0);
+}
+
 bool isBarrier(Operation *op) {
   return op->hasTrait<OpTrait::IsTerminator>() ||
          isa<field::BreakUnlessOp, field::ProgressOp, field::DefineAxisOp, field::LoopOp>(op);
@@ -83,8 +87,7 @@ void Effects::add(Operation *op) {
       read.insert(load.getStateAttr().getAsOpaquePointer());
     else if (auto store = dyn_cast<field::StoreOp>(inner))
       written.insert(store.getStateAttr().getAsOpaquePointer());
-    else if (isa<SetOperatorOp, InvertOp>(inner) ||
-             (!isa<MemoryEffectOpInterface>(inner) && inner->getNumRegions() == 0))
+    else if (isObservable(inner))
       written.insert(&world);
   });
 }

@@ -22,6 +22,14 @@ private:
   DenseSet<const void *> read, written;
 };
 
+/// What stands for a value in a set of effects. The copies of an array count as one, since they may
+/// share memory.
+const void *resourceOf(Value value);
+bool overlap(const DenseSet<const void *> &left, const DenseSet<const void *> &right);
+
+/// Whether an op has an effect besides those on its buffers and states.
+bool isObservable(Operation *op);
+
 /// Whether nothing may move across an op, whatever it touches.
 bool isBarrier(Operation *op);
 

@@ -69,6 +69,21 @@ SmallVector<Value> outputsOf(StageOp stage) {
   return outputs;
 }
 
+llvm::MapVector<Value, Spread> spreadsOf(StageOp stage) {
+  const Dims dims = stage.getDims();
+  llvm::MapVector<Value, Spread> spreads;
+  for (auto read : stage.getBody()->getOps<ReadOp>()) {
+    Spread here(dims.size());
+    for (auto [dim, offset] : llvm::zip(storedDims(read.getBuffer()), read.getOffsets()))
+      if (!llvm::is_contained(read.getPicked(), dim.axis))
+        here[positionOf(dims, dim.axis)] = {offset, offset};
+    Spread &spread = spreads.try_emplace(read.getBuffer(), here).first->second;
+    for (auto [range, point] : llvm::zip(spread, here))
+      range = {std::min(range.first, point.first), std::max(range.second, point.second)};
+  }
+  return spreads;
+}
+
 bool readsElsewhere(StageOp stage, Value buffer) {
   return llvm::any_of(stage.getBody()->getOps<ReadOp>(), [&](ReadOp read) {
     return bufferOf(read.getBuffer()) == bufferOf(buffer) && !read.isHere();

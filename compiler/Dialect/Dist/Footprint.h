@@ -18,6 +18,11 @@ SmallVector<Footprint> footprintsOf(Operation *op, const Axes &axes);
 /// The buffers that a stage writes or accumulates into.
 SmallVector<Value> outputsOf(StageOp stage);
 
+/// The least and the greatest offset of some reads, along each axis of their stage.
+using Spread = SmallVector<std::pair<int64_t, int64_t>, 4>;
+/// For each buffer that a stage reads. Picked axes count as an offset of 0.
+llvm::MapVector<Value, Spread> spreadsOf(StageOp stage);
+
 /// Whether a stage reads this buffer anywhere but at the current point.
 bool readsElsewhere(StageOp stage, Value buffer);
 

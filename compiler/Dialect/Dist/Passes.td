@@ -211,6 +211,15 @@ def OverlapTransposes : Dist_Pass<"overlap-transposes"> {
   let description = [{ The runtime then sends each part of the array while it works on the next. }];
 }
 
+def TileTime : Dist_Pass<"tile-time"> {
+  let summary = "Lets the stencils of a time loop fall behind, so that several steps share tiles";
+  let description = [{
+    The sweeps of its largest arrays are marked as deferred, and so are slices of what they write. What
+    depends on those slices goes into `dist.later` ops, and whatever needs whole arrays gets a
+    `dist.catch_up`. A loop that would catch up in every step is left alone.
+  }];
+}
+
 def PoisonHalos : Dist_Pass<"poison-halos"> {
   let summary = "For `--debug`: puts NaN in the margins that a sweep leaves stale";
 }

@@ -83,6 +83,8 @@ def Runtime_CallOp : Runtime_MaybePureOp<"call"> {
 
 def Runtime_ClosureOp : Runtime_Op<"closure", [SingleBlock, NoTerminator]> {
   let summary = "A lambda that takes its region's arguments, and captures by reference";
+  let description = [{ One that `keeps` outlives its pass of a loop, and copies that pass's values. }];
+  let arguments = (ins UnitAttr:$keeps);
   let results = (outs Runtime_ObjectType:$result);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "$region attr-dict `:` qualified(type($result))";

@@ -50,6 +50,12 @@ def _add_build_options(parser: Parser) -> None:
     add("-O0", dest="optimize", action="store_false", help="skip every optional optimisation")
     add("--debug", action="store_true", help="check bounds, and fill stale halos with NaN")
     add("--reproducible", action="store_true", help="the same bits on any ranks, threads and split")
+    add(
+        "--no-time-tiling",
+        dest="time_tiling",
+        action="store_false",
+        help="run each time step by itself",
+    )
 
 
 def _add_product_options(parser: Parser, output_help: str) -> None:

@@ -14,7 +14,14 @@ from .options import Options
 
 
 def _options(args: Namespace) -> Options:
-    return Options(args.target, args.optimize, args.debug, tuple(args.defines), args.reproducible)
+    return Options(
+        args.target,
+        args.optimize,
+        args.debug,
+        tuple(args.defines),
+        args.reproducible,
+        args.time_tiling,
+    )
 
 
 def _destination(path: Path, spec: Path) -> Path:

@@ -9,4 +9,5 @@ class Options(NamedTuple):
     debug: bool = False
     defines: tuple[str, ...] = ()  # Each is `name=value`.
     reproducible: bool = False
+    time_tiling: bool = True
     first_passes: tuple[str, ...] = ()  # Flags of `fusion-opt`, for passes before the pipeline.

@@ -51,6 +51,7 @@ def _pipeline(options: Options, target: Target, *more: str) -> list[str]:
         f"fma={target.fma}".lower(),
         f"debug={options.debug}".lower(),
         f"reproducible={options.reproducible}".lower(),
+        f"tile-time={options.time_tiling}".lower(),
         *more,
     ]
     return [*options.first_passes, f"--fusion-pipeline={' '.join(settings)}"]

@@ -23,13 +23,23 @@ public:
   Kernel(const Closure &closure) // NOLINT(google-explicit-constructor): it only lends a type.
       : closure(&closure), invoke([](const void *lent, const Tile &tile) {
           (*static_cast<const Closure *>(lent))(tile);
-        }) {}
+        }),
+        size(sizeof closure) {}
 
   void operator()(const Tile &tile) const { invoke(closure, tile); }
+
+  std::size_t bytes() const { return size; }
+  /// For a closure that holds only numbers, pointers and references.
+  Kernel copied_to(void *room) const {
+    Kernel copy = *this;
+    copy.closure = __builtin_memcpy(room, closure, size);
+    return copy;
+  }
 
 private:
   const void *closure;
   void (*invoke)(const void *, const Tile &);
+  std::size_t size;
 };
 
 struct SweepDim {
@@ -69,6 +79,13 @@ public:
                         Items<Fill> fills) = 0;
   /// Collective. Takes a launch for each stage.
   virtual void run(Items<Launch> launches) = 0;
+
+  /// For `defer`: the last stage reads an array that some deferred stage writes, between a least
+  /// and a greatest offset along each dimension. With no offsets, it writes the array.
+  virtual void add_access(const Array &array, Items<Index> offsets) = 0;
+  /// Like `run`, but the work may wait until the schedule catches up. So the closures hold their
+  /// scalars and their arrays' origins by value.
+  virtual void defer(Items<Launch> launches) = 0;
 };
 
 /// Owns a program's sweeps.
@@ -81,6 +98,22 @@ public:
 
   /// `bytes` is what a point holds in all the sweep's full-size arrays.
   Sweep &declare_sweep(Text label, int layout, Items<SweepDim> dims, Index bytes, Site site);
+
+  /// Collective. From now on, sweeps over these axes may be deferred, and tiled across time steps.
+  /// The program may change the `feeders` meanwhile, which are smaller arrays that they read.
+  void tile_time(int layout, Items<int> axes, Index bytes, Items<const Array *> feeders);
+  /// A feeder as it is now, for a deferred closure.
+  const Array &steady(const Array &feeder);
+  /// `Halo::fill`, in its place among the deferred sweeps.
+  void fill(Halo &halo, Array &array, Items<const Array *> givens, Items<Fill> fills);
+  /// `Context::slice`, in its place among the deferred sweeps. Only work that is `later` sees it.
+  void slice(Array &target, const Array &source, Items<int> axes, Items<Index> indices, Site site);
+  /// Runs a closure, which ignores its tile, after the slices and closures before it.
+  void later(Kernel work);
+  /// Collective. Catches up, if enough has been deferred.
+  void end_step();
+  /// Collective. Does all that has been deferred.
+  void catch_up();
 
 private:
   struct State;

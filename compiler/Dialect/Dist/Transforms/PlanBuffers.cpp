@@ -1,6 +1,7 @@
 #include "Dialect/Dist/Footprint.h"
 #include "Dialect/Dist/Inlining.h"
 #include "Dialect/Dist/Passes.h"
+#include "Dialect/Dist/TimeRoles.h"
 
 namespace fusion::dist {
 
@@ -70,8 +71,15 @@ private:
   DenseMap<Value, Margins> margins;
 };
 
-/// The sweep, transform or slices that an op is part of, or else the op itself.
+/// The sweep, transform or slices that an op is part of, or else the op itself. What is deferred
+/// may run at any point of its time loop, or straight after it.
 Operation *statementOf(Operation *op) {
+  bool isDeferred = false;
+  for (Operation *outer = op; outer; outer = outer->getParentOp()) {
+    isDeferred |= isa<LaterOp>(outer) || outer->hasAttr(deferredAttrName);
+    if (auto loop = dyn_cast<field::LoopOp>(outer); isDeferred && loop && loop.getTime())
+      return loop;
+  }
   while (isa<StageOp, SweepOp, TransformOp, MultiplierOp, SlicesOp>(op->getParentOp()))
     op = op->getParentOp();
   return op;
@@ -117,7 +125,8 @@ bool isConstant(BufferOp buffer) {
   auto writers = llvm::filter_to_vector(buffer->getUsers(), [&](Operation *user) {
     return hasEffect<MemoryEffects::Write>(user, buffer);
   });
-  if (writers.size() != 1 || !isa<WriteOp, ReadFileOp>(writers[0]) || buffer.getGroup())
+  if (writers.size() != 1 || isa<field::LoopOp>(statementOf(writers[0])) ||
+      !isa<WriteOp, ReadFileOp>(writers[0]) || buffer.getGroup())
     return false;
   auto write = dyn_cast<WriteOp>(writers[0]);
   Operation *filler = statementOf(writers[0]);

@@ -1,4 +1,4 @@
-#include "Dialect/Dist/Axes.h"
+#include "Dialect/Dist/Footprint.h"
 #include "Dialect/Dist/Passes.h"
 
 namespace fusion::dist {
@@ -8,16 +8,13 @@ namespace fusion::dist {
 
 namespace {
 
-/// The least and greatest offset at which something reads a buffer, along each axis of the sweep.
-using Spread = SmallVector<std::pair<int64_t, int64_t>, 4>;
-
 struct Skew {
   int64_t lag = 0, low = 0, high = 0;
 };
 
 /// A stage or a halo, as far as the ones after it care.
 struct Member {
-  DenseMap<Value, Spread> reads;
+  llvm::MapVector<Value, Spread> reads;
   DenseSet<Value> writes;
   SmallVector<Skew, 4> skews;
 };
@@ -62,15 +59,7 @@ private:
     member.skews.resize(dims.size());
     for (auto write : stage.getBody()->getOps<WriteOp>())
       member.writes.insert(write.getBuffer());
-    for (auto read : stage.getBody()->getOps<ReadOp>()) {
-      Spread here(dims.size());
-      for (auto [dim, offset] : llvm::zip(storedDims(read.getBuffer()), read.getOffsets()))
-        if (!llvm::is_contained(read.getPicked(), dim.axis))
-          here[positionOf(dims, dim.axis)] = {offset, offset};
-      Spread &spread = member.reads.try_emplace(read.getBuffer(), here).first->second;
-      for (auto [range, point] : llvm::zip(spread, here))
-        range = {std::min(range.first, point.first), std::max(range.second, point.second)};
-    }
+    member.reads = spreadsOf(stage);
     return member;
   }
 

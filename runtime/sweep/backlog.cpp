@@ -1,0 +1,215 @@
+#include "sweep/backlog.h"
+
+#include "comm/collectives.h"
+#include "core/placement.h"
+#include "core/run.h"
+
+namespace fusion::sweep {
+namespace {
+
+/// With more steps or a longer lag, a block would only have to be narrower.
+constexpr Index most_steps = 32, longest_lag = 32;
+/// A piece is so many lags long. With a lag shorter than the next number, little would be saved.
+constexpr Index lags_a_piece = 10, shortest_useful_lag = 3;
+/// The additions of a thread in about two seconds. A signal must wait for the backlog.
+constexpr double most_work = 1e10;
+constexpr int most_shallow_runs = 3;
+
+} // namespace
+
+void Backlog::open(int new_layout, Items<int> axes, Index new_bytes,
+                   Items<const Array *> new_feeders) {
+  Run &run = context.internals();
+  dims.clear();
+  if (run.understudy)
+    return;
+  layout = new_layout;
+  bytes = new_bytes;
+  feeders = new_feeders;
+  shallow_runs = 0;
+  const Index threads = run.ranks().most(Index{run.threads});
+  const Index tile_bytes = run.ranks().most(tuning.tile_bytes);
+  points = 1 / static_cast<double>(threads);
+  for (const int axis : axes) {
+    const std::size_t dim = dims.size();
+    dims.push_back({axis, true, false});
+    parts[dim] = run.domain.grid(layout).along(axis).parts;
+    const Index size = run.domain.axes[axis].slots() / parts[dim];
+    points *= static_cast<double>(size);
+    longest_lags[dim] = tuning.forced_points > 0
+                            ? 3 * tuning.forced_points
+                            : std::min(size / (dim == 0 ? threads : 1) / lags_a_piece, longest_lag);
+  }
+  const bool fits_in_cache =
+      points * static_cast<double>(bytes) < 8.0 * static_cast<double>(tile_bytes);
+  if (tuning.forced_points == 0 && (fits_in_cache || longest_lags[0] < shortest_useful_lag))
+    dims.clear();
+}
+
+Backlog::Pending &Backlog::pending() {
+  if (!held)
+    held.emplace(Pending{Stages(context, layout, dims, bytes, tuning),
+                         Precedence(static_cast<int>(dims.size()))});
+  return *held;
+}
+
+template <class T>
+T *Backlog::keep(const T *items, std::size_t count) {
+  T *copies = std::pmr::polymorphic_allocator<T>(&memory).allocate(count);
+  std::uninitialized_copy_n(items, count, copies);
+  return copies;
+}
+
+Kernel Backlog::keep(const Kernel &kernel) {
+  return kernel.copied_to(memory.allocate(kernel.bytes()));
+}
+
+void Backlog::house(Array &array) {
+  // As round any array, a vector may hang over either end.
+  constexpr Index slack = 128;
+  auto *start = static_cast<std::byte *>(
+      memory.allocate(span_of(array) * bytes_of(array.element) + 2 * slack));
+  array.origin = start;
+  array.origin = start + slack - (View(array).at(array.rank, array.window) - start);
+}
+
+const Array &Backlog::steady(const Array &array) {
+  if (!is_open() || std::ranges::find(feeders, &array) == feeders.end())
+    return array;
+  Array &snapshot = *keep(&array);
+  house(snapshot);
+  copy(array.element, array.rank, array.window, View(snapshot), View(array));
+  return snapshot;
+}
+
+void Backlog::add_stage(const Stages::Shape &shape, std::span<const Access> accesses,
+                        const Call &call, int timer) {
+  Pending &now = pending();
+  Stages::Shape skewed = shape;
+  now.precedence.add_stage(accesses, skewed.dims);
+  now.stages.add(std::move(skewed));
+  const std::span<const Index> bounds(keep(call.bounds.data(), call.bounds.size()),
+                                      call.bounds.size());
+  now.entries.push_back({{keep(call.kernel), bounds}, shape.cost, timer});
+  now.cost += shape.cost;
+}
+
+void Backlog::add_halo(const HaloUse &use) {
+  Pending &now = pending();
+  HaloUse &own = now.halos.emplace_back(use);
+  own.array = keep(use.array);
+  own.stages_before = now.entries.size();
+  for (const Array *&given : own.givens)
+    given = &steady(*given);
+  for (int position = 0; position < use.array->rank; ++position) {
+    if (use.fills[position] == Fill::none)
+      continue;
+    const int dim = now.stages.position_of(use.array->dims[position].axis);
+    const bool has_rules = use.fills[position] == Fill::all_sides;
+    now.precedence.add_fill(*use.array, dim);
+    now.is_open_anywhere[dim] |= has_rules || parts[dim] > 1;
+    for (int side = 0; side < 2; ++side)
+      now.open[dim][side] |= has_rules || now.stages.has_neighbour(dim, side);
+  }
+}
+
+/// A stage copies the plane as the tiles pass it, and the slice is later taken from that copy.
+void Backlog::add_slice(Array &target, const Array &source, Items<int> axes, Items<Index> indices,
+                        Site site) {
+  const int rank = source.rank;
+  Array &plane = *keep(&source);
+  for (const int axis : axes)
+    plane.window[dim_along(source, axis)] = {0, 1};
+  choose_strides(plane);
+  house(plane);
+  for (const int axis : axes)
+    plane.strides[dim_along(source, axis)] = 0;
+
+  Stages::Shape shape = {{}, 1};
+  std::vector<Index> bounds;
+  std::array<int, max_rank> positions{};
+  for (int dim = 0; dim < rank; ++dim) {
+    const Dim &along = source.dims[positions[dim] = dim_along(source, dims[dim].axis)];
+    shape.dims.push_back({along.points, along.low_margin, along.high_margin, false, 0, 0, 0});
+    const auto *picked = std::ranges::find(axes, along.axis);
+    const bool is_whole = picked == axes.end();
+    bounds.push_back(is_whole ? -unbounded : indices.begin()[picked - axes.begin()]);
+    bounds.push_back(is_whole ? unbounded : bounds.back() + 1);
+  }
+  const auto copy_out = [from = View(source), &plane, positions](const Tile &tile) {
+    Box box{};
+    for (int dim = 0; dim < plane.rank; ++dim)
+      box[positions[dim]] = tile.box[dim];
+    copy(plane.element, plane.rank, box, View(plane), from);
+  };
+  const Access access = {&source, false, {}, {}};
+  add_stage(shape, {&access, 1}, {copy_out, bounds}, -1);
+
+  const std::span<const int> kept_axes(keep(axes.begin(), axes.size()), axes.size());
+  const std::span<const Index> kept_indices(keep(indices.begin(), indices.size()), indices.size());
+  add_follower(
+      [&run = context.internals(), &target, &plane, kept_axes, kept_indices, site](const Tile &) {
+        const Stopwatch stopwatch(run.timers.find(plane.name, "slice", site));
+        slice(run.domain, run.lanes, target, plane, kept_axes, kept_indices);
+      });
+}
+
+void Backlog::add_follower(const Kernel &work) { pending().followers.push_back(keep(work)); }
+
+bool Backlog::is_too_wide() const {
+  for (std::size_t dim = 0; dim < dims.size(); ++dim)
+    if (const Index lag = held->precedence.longest_lag(static_cast<int>(dim));
+        lag > 0 &&
+        lag >= (dim == 0 || held->is_open_anywhere[dim] ? longest_lags[dim] : longest_lag))
+      return true;
+  return false;
+}
+
+void Backlog::end_step() {
+  if (held && (++held->steps >= most_steps || is_too_wide() ||
+               points * static_cast<double>(held->cost) >= most_work))
+    run();
+}
+
+/// Tiles mix the stages too finely to time each, so they share the time by their costs.
+void Backlog::charge(double seconds) const {
+  for (const Entry &entry : held->entries)
+    if (entry.timer >= 0)
+      context.internals().timers[entry.timer].seconds +=
+          seconds * static_cast<double>(entry.cost) / static_cast<double>(held->cost);
+}
+
+void Backlog::run() {
+  if (!held)
+    return;
+  Stages &stages = held->stages;
+  std::vector<Call> calls;
+  for (const Entry &entry : held->entries)
+    calls.push_back(entry.call);
+  double seconds = -Context::now();
+  stages.prepare(calls, held->open, true);
+  stages.run_cores();
+  auto next = held->halos.begin();
+  for (std::size_t stage = 0; stage <= stages.count(); ++stage) {
+    for (; next != held->halos.end() && next->stages_before == stage; ++next) {
+      seconds += Context::now();
+      next->halo->fill(*next->array, Givens(next->givens.data(), next->givens.size()));
+      seconds -= Context::now();
+    }
+    if (stage < stages.count())
+      stages.run_rim(stage);
+  }
+  charge(seconds + Context::now());
+  for (const Kernel &follower : held->followers)
+    follower({});
+
+  if (stages.count() > 0)
+    shallow_runs = held->steps <= 1 ? shallow_runs + 1 : 0;
+  held.reset();
+  memory.release();
+  // Single steps are quicker as they are, with their halos overlapped.
+  if (shallow_runs >= most_shallow_runs && tuning.forced_points == 0)
+    dims.clear();
+}
+
+} // namespace fusion::sweep
