@@ -11,6 +11,11 @@ namespace {
 constexpr Index most_steps = 32, longest_lag = 32;
 /// A piece is so many lags long. With a lag shorter than the next number, little would be saved.
 constexpr Index lags_a_piece = 10, shortest_useful_lag = 3;
+/// A rim at the ends of rows has a cache miss for every few points, which shorter rows cannot
+/// repay.
+constexpr Index shortest_open_row = 768;
+/// A thread with less data than this finds most of it in the last cache anyway.
+constexpr Index fewest_tiles = 2 * tiles_in_last_cache;
 /// The additions of a thread in about two seconds. A signal must wait for the backlog.
 constexpr double most_work = 1e10;
 constexpr int most_shallow_runs = 3;
@@ -36,13 +41,14 @@ void Backlog::open(int new_layout, Items<int> axes, Index new_bytes,
     parts[dim] = run.domain.grid(layout).along(axis).parts;
     const Index size = run.domain.axes[axis].slots() / parts[dim];
     points *= static_cast<double>(size);
-    longest_lags[dim] = tuning.forced_points > 0
-                            ? 3 * tuning.forced_points
-                            : std::min(size / (dim == 0 ? threads : 1) / lags_a_piece, longest_lag);
+    longest_lags[dim] = std::min(size / (dim == 0 ? threads : 1) / lags_a_piece, longest_lag);
+    if (dim + 1 == axes.size() && size < shortest_open_row)
+      longest_lags[dim] = 0;
   }
-  const bool fits_in_cache =
-      points * static_cast<double>(bytes) < 8.0 * static_cast<double>(tile_bytes);
-  if (tuning.forced_points == 0 && (fits_in_cache || longest_lags[0] < shortest_useful_lag))
+  if (tuning.forced_points > 0)
+    longest_lags.fill(3 * tuning.forced_points);
+  else if (points * static_cast<double>(bytes) < static_cast<double>(fewest_tiles * tile_bytes) ||
+           longest_lags[0] < shortest_useful_lag)
     dims.clear();
 }
 
@@ -107,6 +113,9 @@ void Backlog::add_halo(const HaloUse &use) {
     const int dim = now.stages.position_of(use.array->dims[position].axis);
     const bool has_rules = use.fills[position] == Fill::all_sides;
     now.precedence.add_fill(*use.array, dim);
+    // A rule's value may be a stage's result, and the next step must not replace it too soon.
+    for (const Array *given : use.givens)
+      now.precedence.add_fill(*given, dim);
     now.is_open_anywhere[dim] |= has_rules || parts[dim] > 1;
     for (int side = 0; side < 2; ++side)
       now.open[dim][side] |= has_rules || now.stages.has_neighbour(dim, side);

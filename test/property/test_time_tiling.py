@@ -25,6 +25,8 @@ class Loop:
     def rule(self, axis):
         other = self.draw.choice([name for name in self.axes if name != axis])
         given = self.draw.choice(("0", "0", "0.3", "sin(t)", f"cos({other} + t)"))
+        if self.draw.random() < 0.15:
+            return f"value(sin({'*'.join(self.axes)} + t))"
         return f"{self.draw.choice(('dirichlet', 'neumann', 'value'))}({given})"
 
     def declarations(self):

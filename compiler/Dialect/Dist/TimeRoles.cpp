@@ -7,6 +7,7 @@ namespace fusion::dist {
 namespace {
 
 const char world = 0;
+const char *const needsAll = " needs whole arrays in every step";
 
 bool steersLoop(Operation *op) {
   return isa<field::PollOp, field::ProgressOp, field::BreakUnlessOp>(op) ||
@@ -16,11 +17,9 @@ bool steersLoop(Operation *op) {
 size_t rankOf(SweepOp sweep) { return sweep.getFirstStage().getAxes().size(); }
 
 std::string describe(Operation *op) {
-  auto sweep = dyn_cast<SweepOp>(op);
-  const bool reduces =
-      sweep && sweep.walk([](AccumulateOp) { return WalkResult::interrupt(); }).wasInterrupted();
+  op->walk([&](AccumulateOp reduction) { op = reduction; });
   const StringRef what = llvm::TypeSwitch<Operation *, StringRef>(op)
-                             .Case([&](SweepOp) { return reduces ? "reduction" : "statement"; })
+                             .Case([](AccumulateOp) { return "reduction"; })
                              .Case<TransformOp, MultiplierOp>([](auto) { return "transform"; })
                              .Case<InvertOp, SetOperatorOp>([](auto) { return "solve"; })
                              .Case<SliceOp, GatherOp>([](auto) { return "pick"; })
@@ -55,6 +54,10 @@ TimeRoles::TimeRoles(field::LoopOp loop) : loop(loop) {
   findSweeps();
   if (sweeps.empty()) {
     reason = "no stencil in it has two or more axes";
+    loop.walk([&](SweepOp sweep) {
+      if (rankOf(sweep) >= 2)
+        reason = describe(sweep) + needsAll;
+    });
     return;
   }
   const bool hasFeedback = !assign(true);
@@ -62,8 +65,8 @@ TimeRoles::TimeRoles(field::LoopOp loop) : loop(loop) {
     assign(false);
   for (auto [op, role] : roles)
     if (role == TimeRole::barrier && !isa<scf::IfOp>(op) && !op->getParentOfType<scf::IfOp>()) {
-      reason = describe(op) + (hasFeedback && isProbe(op) ? " decides what the next steps do"
-                                                          : " needs whole arrays in every step");
+      reason = describe(op) +
+               (hasFeedback && isProbe(op) ? " decides what the next steps do" : needsAll);
       return;
     }
 }
