@@ -251,7 +251,8 @@ Value RuntimeSetUp::declareSlices(SlicesOp chain) {
                            stage ? static_cast<int64_t>(*stage.getCost()) : lineCost,
                            step.getAttrOfType<IntegerAttr>(bytesAttrName).getInt(),
                            invert ? Argument::address(solvers.at(invert.getSystemAttr()))
-                                  : Argument::word("nullptr")})});
+                                  : Argument::word("nullptr"),
+                           step.hasAttr(partialsAttrName)})});
   }
   for (BufferOp buffer : llvm::map_range(chain.getSlabs(), bufferOf)) {
     auto slab = buffer->getAttrOfType<DenseI64ArrayAttr>(slabAttrName);

@@ -272,9 +272,12 @@ void summariseSlices(SlicesOp chain) {
   for (Operation &step : chain.getSteps()) {
     if (auto stage = dyn_cast<StageOp>(step))
       noteCost(stage);
-    for (Value output : outputsOfStep(&step))
+    for (Value output : outputsOfStep(&step)) {
       if (bufferOf(output).getStorage() != Storage::slab)
         names.insert(bufferOf(output).getName());
+      if (storedDims(output).empty())
+        step.setAttr(partialsAttrName, UnitAttr::get(chain.getContext()));
+    }
     step.setAttr(bytesAttrName,
                  Builder(chain).getI64IntegerAttr(bytesHeldBy(&step, chain.getAxes().size())));
   }

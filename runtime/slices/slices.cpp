@@ -6,6 +6,8 @@
 #include "slices/cutting.h"
 #include "sweep/launch.h"
 
+#include <atomic>
+
 namespace fusion {
 namespace slices {
 
@@ -24,6 +26,7 @@ public:
     chain.steps.push_back(step);
     if (shape.solver)
       timer.kind = "lines";
+    has_partials |= shape.has_partials;
     Domain &domain = state.domain;
     Work &work = works.emplace_back(Work{shape.solver, {}, {}});
     for (const StepDim &dim : shape.dims) {
@@ -85,6 +88,11 @@ private:
     Solver *solver;
     std::vector<int> positions; ///< Of its dimensions among the chain's.
     Box domain;
+  };
+
+  /// How many of a thread's slices have been taken.
+  struct alignas(128) Claims {
+    std::atomic<Index> count;
   };
 
   /// How every rank's share is divided, for its transpose to overlap with the work.
@@ -186,6 +194,8 @@ private:
     if (Solver *solver = works[pass.steps.begin].solver;
         solver && !solver->takes_slices(state.domain))
       return launches[pass.steps.begin].kernel({{}, 0, false, slabs_of(0, cutting, pass, room)});
+    for (Claims &own : claims)
+      own.count = 0;
 #pragma omp parallel num_threads(std::max(pass.threads, 1)) if (pass.threads > 1)
     run_slices(cutting, pass, launches, room);
     for (Index step = pass.steps.begin; step < pass.steps.end; ++step)
@@ -204,7 +214,7 @@ private:
     for (int dim = 0; dim < rank && pass.slices > 0; ++dim)
       numbers[dim] = {0, (box[dim].size() + pass.slice[dim] - 1) / pass.slice[dim]};
     Index number[max_rank];
-    all_points(rank, numbers, thread_share(pass.slices), number, [&] {
+    const auto run_slice = [&] {
       for (int dim = 0; dim < rank; ++dim) {
         const Index begin = box[dim].begin + number[dim] * pass.slice[dim];
         slice[dim] = {begin, std::min(begin + pass.slice[dim], box[dim].end)};
@@ -224,7 +234,15 @@ private:
           sweep::call_outside_holes(launches[step], tile, own_rank);
       }
       return true;
-    });
+    };
+    // A thread that has done its own slices helps the others with theirs.
+    const int threads = omp_get_num_threads();
+    for (int turn = 0; turn < (has_partials ? 1 : threads); ++turn) {
+      const int owner = (thread + turn) % threads;
+      const Interval range = portion_of({0, pass.slices}, threads, owner);
+      for (Index next = 0; (next = range.begin + claims[owner].count++) < range.end;)
+        all_points(rank, numbers, {next, next + 1}, number, run_slice);
+    }
   }
 
   Run &state;
@@ -234,6 +252,8 @@ private:
   Box share;
   sweep::Tuning tuning = sweep::Tuning::current();
   std::vector<Work> works;
+  bool has_partials = false;
+  std::vector<Claims> claims = std::vector<Claims>(state.threads);
   Redistribution *outgoing = nullptr;
   Parts parts;
   std::vector<Cutting> cuttings;         ///< For each part.

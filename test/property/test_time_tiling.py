@@ -93,7 +93,13 @@ class Loop:
         if self.draw.random() < 0.3:
             outputs.append("output some(every: 4) { u }")
         return "\n".join(
-            [*self.declarations(), "let dt = 0.1\nrun(dt: dt, steps: steps) {", *body, "}", *outputs]
+            [
+                *self.declarations(),
+                "let dt = 0.1\nrun(dt: dt, steps: steps) {",
+                *body,
+                "}",
+                *outputs,
+            ]
         )
 
 

@@ -9,6 +9,8 @@ namespace fusion::dist {
 constexpr StringLiteral wholeAttrName = "dist.whole";
 constexpr StringLiteral indivisibleAttrName = "dist.indivisible";
 constexpr StringLiteral bytesAttrName = "dist.bytes";
+/// On a step: it reduces to a scalar, of which each thread has a part.
+constexpr StringLiteral partialsAttrName = "dist.partials";
 /// On a slab of a `dist.slices`: its number, and its first and last step.
 constexpr StringLiteral slabAttrName = "dist.slab";
 

@@ -25,6 +25,7 @@ struct StepShape {
   Index cost;             ///< The work of a point, in additions.
   Index bytes;            ///< What a point holds in its full-size arrays, slabs aside.
   Solver *solver;         ///< Set if the step is `Solver::solve_lines`.
+  bool has_partials;      ///< Each thread has a sum of its own, whose bits depend on its slices.
 };
 
 /// Means its steps in the order in which they were added.
