@@ -28,8 +28,8 @@ std::pair<int, std::string> take_label(const Dataset &dataset, int dim, Names &u
   if (scales.empty())
     throw Failure(fmt::format("its dimension {} has no dimension scale attached", dim + 1));
   // A scale that has a label's very name comes before one of half points.
-  std::ranges::stable_partition(
-      scales, [&](const std::string &scale) { return std::ranges::count(unused, scale) > 0; });
+  if (const auto exact = std::ranges::find_first_of(scales, unused); exact != scales.end())
+    std::rotate(scales.begin(), exact, exact + 1);
   for (const std::string &scale : scales)
     if (const int label = input::find_namesake(scale, unused);
         label >= 0 && !unused[label].empty()) {

@@ -46,8 +46,9 @@ File::File(const std::string &path) {
 
 Edition look_at(const std::string &path) {
   std::error_code ignored; // Opening the file reports it.
-  fs::path found = path;
-  if (fs::is_directory(found, ignored) && !fs::exists(found /= index_name, ignored))
+  const bool is_folder = fs::is_directory(path, ignored);
+  const fs::path found = is_folder ? fs::path(path) / index_name : fs::path(path);
+  if (is_folder && !fs::exists(found, ignored))
     throw Failure("it is a folder, and has no 'index.h5' as that of a checkpoint does");
   const File file(found);
   if (file.origin != Origin::checkpoint)

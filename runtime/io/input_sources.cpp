@@ -31,7 +31,9 @@ std::string text_from(Call call) {
 std::optional<std::string> plain_name(const std::string &pattern) {
   std::string name;
   for (std::size_t at = 0; at < pattern.size(); ++at) {
-    if (pattern[at] == '%' && pattern[++at] == 'b')
+    const bool is_escape = pattern[at] == '%';
+    at += is_escape;
+    if (is_escape && pattern[at] == 'b')
       return std::nullopt;
     name += pattern[at];
   }

@@ -2,6 +2,7 @@
 
 #include "io/checksum.h"
 
+#include <algorithm>
 #include <cstring>
 #include <fcntl.h>
 
@@ -69,8 +70,8 @@ std::optional<Index> Journal::undo(const std::string &path, const File &file) {
   if (patches.empty() || patches.front().offset > file.size())
     return std::nullopt;
   // Where two overlap, the earlier has the older bytes.
-  for (auto patch = patches.rbegin(); patch != patches.rend(); ++patch)
-    file.write(patch->offset, patch->bytes);
+  std::for_each(patches.rbegin(), patches.rend(),
+                [&](const auto &patch) { file.write(patch.offset, patch.bytes); });
   return patches.front().offset;
 }
 

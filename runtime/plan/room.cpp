@@ -27,9 +27,11 @@ Index node_bytes() {
     if (!line.starts_with("0::/"))
       continue;
     std::filesystem::path folder = "/sys/fs";
-    for (const std::filesystem::path &part : std::filesystem::path("cgroup" + line.substr(3)))
-      if (Index limit = 0; std::ifstream((folder /= part) / "memory.max") >> limit)
+    for (const std::filesystem::path &part : std::filesystem::path("cgroup" + line.substr(3))) {
+      folder /= part;
+      if (Index limit = 0; std::ifstream(folder / "memory.max") >> limit)
         least = std::min(least, limit);
+    }
   }
   return least + swap;
 }

@@ -86,6 +86,7 @@ public:
       choose_strides(array);
     }
     std::vector<Tenant> tenants;
+    tenants.reserve(lodgings.size());
     for (Lodging &lodging : lodgings)
       tenants.push_back({&lodging.array, chain.slabs[lodging.slab].steps});
     const Placement placement = place(tenants, 1);

@@ -115,6 +115,7 @@ private:
           works[step].solver && !works[step].solver->takes_slices(domain);
     const Box box = share_on(domain, rank);
     std::vector<Cutting> result;
+    result.reserve(into.count);
     for (int part = 0; part < into.count; ++part)
       result.emplace_back(present, with(box, into.dim, portion_of(box[into.dim], into.count, part)),
                           state.threads, tuning);
@@ -151,6 +152,7 @@ private:
   bool rehearse() const {
     Rehearsal &rehearsal = state.understudy->rehearsal;
     std::vector<int> axes;
+    axes.reserve(chain.dims.size());
     for (const Dim &dim : chain.dims)
       axes.push_back(dim.axis);
     Index cost = 0;

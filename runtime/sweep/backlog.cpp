@@ -81,7 +81,7 @@ void Backlog::house(Array &array) {
 
 const Array &Backlog::steady(const Array &array) {
   if (!is_open() || std::ranges::find(feeders, &array) == feeders.end())
-    return array;
+    return array; // NOLINT(bugprone-return-const-ref-from-parameter): arrays last for the run.
   Array &snapshot = *keep(&array);
   house(snapshot);
   copy(array.element, array.rank, array.window, View(snapshot), View(array));

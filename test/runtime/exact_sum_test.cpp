@@ -64,7 +64,7 @@ TEST(ExactSum, GivesOneZeroAndOneNaN) {
 }
 
 TEST(ExactSum, CancelsTermsOfAnySizeInAnyOrder) {
-  std::mt19937_64 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): all ranks need the same terms.
+  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): all ranks must agree.
   std::uniform_real_distribution<double> fraction(-1, 1);
   for (const auto &[lowest, highest] :
        {std::pair(0, 0), {-60, 0}, {-1074, -1000}, {900, 1000}, {-1074, 1024}}) {

@@ -31,7 +31,8 @@ struct EarlierRun : InFolder {
     std::vector<double> points[3], u;
     for (int dim = 0; dim < 3; ++dim)
       for (hsize_t i = 0; i < shape[dim]; ++i)
-        points[dim].push_back(static_cast<double>(i) / static_cast<double>(shape[dim] - dim / 2));
+        points[dim].push_back(static_cast<double>(i) /
+                              static_cast<double>(shape[dim] - (dim == 2)));
     for (Index line = 0; line < 2 * file_x; ++line)
       for (const double y : points[2])
         u.push_back(stored(line / file_x, line % file_x, y));

@@ -83,6 +83,7 @@ void Numbering::renumber(const Entries &entries) {
 
 std::vector<Field> Numbering::fields() const {
   std::vector<Field> result;
+  result.reserve(shares.size());
   for (const Share &share : shares)
     result.push_back(
         {system.unknowns[result.size()].name, share.first_row, share.leads() ? share.values : 0});

@@ -48,6 +48,7 @@ std::vector<std::string> start(MPI_Comm ranks, const OptionValues &options) {
     if (!value.empty())
       words.push_back(value);
   }
+  pointers.reserve(words.size() + 1);
   for (std::string &word : words)
     pointers.push_back(word.data());
   pointers.push_back(nullptr);
