@@ -1,12 +1,14 @@
 """Tiling across time steps changes no bit, on random explicit loops, tiles, ranks and threads."""
 
 import os
+import shutil
 from pathlib import Path
 from random import Random
 
 import pytest
 
 from harness import bit_differences, compile_spec, fusionc, launch, succeeded, write_spec
+from restarts import checkpoints
 
 SEEDS = range(int(os.environ.get("FUSION_TILING_SEEDS", "6")))
 KINDS = ("periodic", "nodes", "cells")
@@ -120,3 +122,26 @@ def test_a_random_loop(seed):
         for program in (tiled, plain):
             succeeded(launch(program, *words, "--out", f"{program.name}{number}", **how))
         assert bit_differences(Path(f"plain{number}"), Path(f"tiled{number}")) == [], (words, how)
+
+
+def test_a_checkpoint_in_the_middle_of_a_tile():
+    text = """
+grid g { x = nodes(0, 1, 70), y = periodic(0, 1, 30) }
+field u[g] = noise(1, g)
+field total
+boundary u[x] = dirichlet(t)
+run(dt: 0.1, steps: 12) {
+  u = (u[x+1] + u[x-1] + u[y+1])/3
+  total += u[x: 40, y: 3]
+}
+output probe(every: 1) { total }
+output last { u }
+"""
+    program = compile_spec(write_spec(Path(), text), Path("program").absolute())
+    how = {"ranks": 2, "threads": 2, "env": {"FUSION_SWEEP_TILE": "4"}}
+    succeeded(launch(program, "--out", "plain"))
+    succeeded(launch(program, "--out", "tiled", "--checkpoint-every", "7", **how))
+    for folder in checkpoints("tiled")[1:]:
+        shutil.rmtree(folder)
+    assert "5 steps" in succeeded(launch(program, "--out", "tiled", "--restart", **how)).stderr
+    assert bit_differences(Path("plain"), Path("tiled")) == []
