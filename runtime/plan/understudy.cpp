@@ -126,15 +126,17 @@ class SolverStandIn final : public Solver {
 public:
   SolverStandIn(Rehearsal &rehearsal, solve::Equation &real) : rehearsal(rehearsal), real(real) {}
 
+  bool may_be_reached() const { return is_set_up || !rehearsal.saw_all(); }
+
   /// None for a solve that a run is known not to reach.
   Index bytes(Domain &domain, int rank) const {
     if (is_in_slices && real.takes_slices(domain))
       return solve::banded::SliceSolver::forecast_bytes(real.system);
-    return is_set_up || !rehearsal.saw_all() ? real.forecast_bytes(domain, rank, inputs) : 0;
+    return may_be_reached() ? real.forecast_bytes(domain, rank, inputs) : 0;
   }
 
   solve::SharedBytes shared_bytes(Domain &domain) const {
-    return is_set_up || !rehearsal.saw_all() ? real.forecast_shared(domain) : solve::SharedBytes{};
+    return may_be_reached() ? real.forecast_shared(domain) : solve::SharedBytes{};
   }
 
   void set_operator(Items<const Array *> given, const MethodArguments &) override {

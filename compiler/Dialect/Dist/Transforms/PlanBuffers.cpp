@@ -125,12 +125,12 @@ bool isConstant(BufferOp buffer) {
   auto writers = llvm::filter_to_vector(buffer->getUsers(), [&](Operation *user) {
     return hasEffect<MemoryEffects::Write>(user, buffer);
   });
-  if (writers.size() != 1 || isa<field::LoopOp>(statementOf(writers[0])) ||
-      !isa<WriteOp, ReadFileOp>(writers[0]) || buffer.getGroup())
+  if (writers.size() != 1 || !isa<WriteOp, ReadFileOp>(writers[0]) || buffer.getGroup())
     return false;
   auto write = dyn_cast<WriteOp>(writers[0]);
   Operation *filler = statementOf(writers[0]);
-  if ((write && write.getMask()) || filler->getBlock() != buffer->getBlock())
+  if (isa<field::LoopOp>(filler) || (write && write.getMask()) ||
+      filler->getBlock() != buffer->getBlock())
     return false;
   auto isLater = [&](Operation *user) {
     return user == writers[0] ||
