@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-Params = dict[str, int]
+Params = dict[str, float]
 
 
 class Case(NamedTuple):
-    spec: str
+    spec: str  # From the top of the project.
     item: str  # Of the output. Its last record equals each peer's "check".
     full: Params
     small: Params  # The spec's defaults.
     tiny: Params  # A run whose memory is all overhead.
-    field_points: Callable[[Params], int]  # In all the declared fields.
+    field_points: Callable[[Params], float]  # In all the declared fields.
     peers: tuple[str, ...]
     devito: str | None  # The peer against which a first result is timed.
     mpi_peers: tuple[str, ...] = ()  # These run too on several ranks, or if there are no others.
@@ -24,7 +24,7 @@ class Case(NamedTuple):
 
 CASES = {
     "heat3d": Case(
-        "heat3d.fus",
+        "examples/heat3d.fus",
         "rms",
         full={"N": 320, "steps": 40},
         small={"N": 48, "steps": 100},
@@ -34,7 +34,7 @@ CASES = {
         devito="heat3d_devito.py",
     ),
     "xmode": Case(
-        "xmode_kernel.fus",
+        "examples/xmode_kernel.fus",
         "electric",
         full={"Nx": 3000, "Ny": 2048, "steps": 40},
         small={"Nx": 150, "Ny": 100, "steps": 200},
@@ -43,8 +43,50 @@ CASES = {
         peers=("xmode_devito.py", "xmode.cpp"),
         devito="xmode_devito.py",
     ),
+    "reflectometry": Case(
+        "examples/xmode.fus",
+        "modulus",
+        full={"Nx": 3000, "Ny": 2048, "duration": 0.5},
+        small={"Nx": 320, "Ny": 40, "duration": 120},
+        tiny={"Nx": 24, "Ny": 24, "duration": 1},
+        field_points=lambda p: 7 * p["Nx"] * p["Ny"],
+        peers=(),
+        devito=None,
+        output="reflection",
+    ),
+    "fullwave": Case(
+        "examples/fullwave.fus",
+        "error",
+        full={"Nx": 4096, "Nz": 3072, "steps": 50},
+        small={"Nx": 128, "Nz": 96, "steps": 300},
+        tiny={"Nx": 4, "Nz": 4, "steps": 2},
+        field_points=lambda p: 10 * p["Nx"] * p["Nz"],
+        peers=(),
+        devito=None,
+        output="balance",
+    ),
+    "sound": Case(
+        "bench/sound.fus",
+        "rms",
+        full={"N": 320, "steps": 40},
+        small={"N": 24, "steps": 20},
+        tiny={"N": 4, "steps": 2},
+        field_points=lambda p: 3 * p["N"] ** 3,
+        peers=("sound_devito.py",),
+        devito="sound_devito.py",
+    ),
+    "conduction": Case(
+        "bench/conduction.fus",
+        "rms",
+        full={"Nx": 4096, "Ny": 4096, "steps": 40},
+        small={"Nx": 60, "Ny": 40, "steps": 20},
+        tiny={"Nx": 4, "Ny": 4, "steps": 2},
+        field_points=lambda p: 3 * p["Nx"] * p["Ny"],
+        peers=("conduction_devito.py",),
+        devito="conduction_devito.py",
+    ),
     "filter": Case(
-        "nemorb_filter.fus",
+        "examples/nemorb_filter.fus",
         "rms",
         full={"Ns": 64, "Nchi": 512, "Nphi": 256, "steps": 10, "width": 5},
         small={"Ns": 16, "Nchi": 128, "Nphi": 64, "steps": 10, "width": 5},
@@ -56,7 +98,7 @@ CASES = {
         libraries=("fftw3_mpi", "fftw3_omp", "fftw3"),
     ),
     "poisson": Case(
-        "poisson_bench.fus",
+        "examples/poisson_bench.fus",
         "rms",
         full={"N": 1025, "steps": 3},
         small={"N": 65, "steps": 3},
@@ -69,7 +111,7 @@ CASES = {
         larger={"N": 3241, "steps": 3},
     ),
     "edge_species": Case(
-        "edge_species.fus",
+        "examples/edge_species.fus",
         "kinetic",
         full={"Nx": 98, "Ny": 38, "Ns": 98, "steps": 3},
         small={"Nx": 98, "Ny": 38, "Ns": 98, "steps": 3},
@@ -80,7 +122,7 @@ CASES = {
         output="history",
     ),
     "advect": Case(
-        "advect_lines.fus",
+        "examples/advect_lines.fus",
         "plane",
         full={"N": 64, "steps": 3},
         small={"N": 24, "steps": 10},
@@ -91,7 +133,7 @@ CASES = {
         element=(1, 2),
     ),
     "advect4d": Case(
-        "advect4d.fus",
+        "examples/advect4d.fus",
         "change",
         full={"Nr": 64, "Ntheta": 32, "Nvarphi": 32, "Nv": 64, "steps": 3},
         small={"Nr": 32, "Ntheta": 16, "Nvarphi": 16, "Nv": 32, "steps": 10},
@@ -101,7 +143,7 @@ CASES = {
         devito=None,
     ),
     "gysela5d": Case(
-        "gysela5d.fus",
+        "examples/gysela5d.fus",
         "particles",
         full={"Nr": 129, "Ntheta": 64, "Nvarphi": 32, "Nv": 32, "Nmu": 8, "t_end": 32},
         small={"Nr": 33, "Ntheta": 16, "Nvarphi": 8, "Nv": 32, "Nmu": 8, "t_end": 160},
@@ -116,7 +158,7 @@ CASES = {
 
 # Multigrid's iterations are counted for each variant, at each size on one rank, and at the first
 # size on each rank count.
-CYCLES_SPEC = "poisson_hollow.fus"
+CYCLES_SPEC = "examples/poisson_hollow.fus"
 CYCLES_VARIANTS = ("points=5", "points=9", "varying=true")
 CYCLES_SIZES, CYCLES_SMALL_SIZES = (128, 512, 2048), (128, 256)
 CYCLES_RANKS = (2, 3, 8)

@@ -4,6 +4,7 @@ import argparse
 import fcntl
 import json
 import math
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -29,7 +30,12 @@ from cases import (
 from processes import settings
 
 Figures = dict[str, Any]
-MEASURES = ("speed", "memory", "first", "scaling", "reproducible")
+VARIANTS = {
+    "reproducible": ["--reproducible"],
+    "single": ["--precision", "single"],
+    "untiled": ["--no-time-tiling"],
+}
+MEASURES = ("speed", "memory", "first", "scaling", *VARIANTS)
 NAMES = (*CASES, "cycles", "sums", "limits")
 
 
@@ -70,21 +76,25 @@ def scaling(case: Case, larger: Params, threads: int, ranks: int, scratch: Path)
     return {"scaling": rows}
 
 
-def reproducible(label: str, spec: Path, words: list[str], ranks: int, scratch: Path) -> Figures:
-    usual, fixed = ours.reproducible_cost(spec, words, ranks, scratch)
+def variant(label: str, spec: str, words: list[str], options: list[str], scratch: Path) -> Figures:
+    """The time with some options over that without."""
+    pairs = ours.in_turns(spec, words, options, scratch)
+    seconds = statistics.median(changed for _, changed in pairs)
+    least, *_, most = ratios = sorted(changed / usual for usual, changed in pairs)
+    ratio = statistics.median(ratios)
     print(
-        f"  {label:13} {1e3 * fixed:9.3f} ms a step   "
-        f"with --reproducible, {fixed / usual:.2f} times the {1e3 * usual:.3f} ms without"
+        f"  {label:13} {1e3 * seconds:9.3f} ms a step   with {' '.join(options)}, {ratio:.2f} "
+        f"times the time without ({least:.2f} to {most:.2f}), or {1 / ratio:.2f} times the speed"
     )
-    return {label: {"seconds_per_step": fixed, "ratio": fixed / usual}}
+    return {label: {"seconds_per_step": seconds, "ratio": ratio}}
 
 
 def sums(params: Params, threads: int, ranks: int, scratch: Path) -> Figures:
     print(f"sums {' '.join(settings(params))} ranks={ranks} threads={threads}")
     figures: Figures = {}
     for kind in SUMS_KINDS:
-        words = ["-j", str(threads), *settings(params), f"kind={kind}"]
-        figures |= reproducible(kind, Path(__file__).with_name("sums.fus"), words, ranks, scratch)
+        words = [*ours.launch(params, threads, ranks), f"kind={kind}"]
+        figures |= variant(kind, "bench/sums.fus", words, VARIANTS["reproducible"], scratch)
     return figures
 
 
@@ -150,9 +160,10 @@ def measure(name: str, threads: int, args: argparse.Namespace, scratch: Path) ->
         figures |= first_result(case, threads, scratch)
     if "scaling" in args.only and case.larger and not args.small:
         figures |= scaling(case, case.larger, threads, args.ranks, scratch)
-    if "reproducible" in args.only:
-        spec, words = ours.EXAMPLES / case.spec, ["-j", str(threads), *settings(params)]
-        figures |= reproducible("reproducible", spec, words, args.ranks, scratch)
+    for label, options in VARIANTS.items():
+        if label in args.only:
+            words = ours.launch(params, threads, args.ranks)
+            figures |= variant(label, case.spec, words, options, scratch)
     return figures
 
 
@@ -165,7 +176,7 @@ def positive(text: str) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     add = parser.add_argument
-    add("case", choices=[*NAMES, "all"], nargs="?", default="all")
+    add("case", choices=[*NAMES, "all"], nargs="*", default="all")
     add("--threads", type=positive, nargs="+", default=[1], metavar="N", help="each in turn")
     add("--ranks", type=positive, default=1, metavar="N", help="peers get as many threads in all")
     add("--small", action="store_true", help="use the specs' default sizes")
@@ -173,7 +184,7 @@ def main() -> None:
     add("--json", type=Path, metavar="FILE", help="write the figures there too")
     args = parser.parse_args()
 
-    names = NAMES if args.case == "all" else (args.case,)
+    names = NAMES if "all" in args.case else args.case
     theirs.CACHE.mkdir(parents=True, exist_ok=True)
     with (theirs.CACHE / "lock").open("w") as lock, tempfile.TemporaryDirectory() as scratch:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Two at once would spoil each other's timings.

@@ -1,16 +1,15 @@
 """Measures fusionc's programs, built and launched as a user's are."""
 
 import json
-import statistics
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import h5py
 
 from cases import Case, Params
 from processes import call, settings, wall_seconds
 
-EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+ROOT = Path(__file__).resolve().parents[1]
 REPEATS = 3  # As for the peers.
 PAIRS = 5
 
@@ -20,47 +19,54 @@ class Speed(NamedTuple):
     check: float
 
 
-def _run(case: Case, params: Params, threads: int, scratch: Path) -> list[str | Path]:
+def _run(spec: str, words: list[str], scratch: Path) -> list[str | Path]:
     results: list[str | Path] = ["--out", scratch / "out", "--overwrite"]
-    return ["fusionc", "run", EXAMPLES / case.spec, "-j", str(threads), *settings(params), *results]
+    return ["fusionc", "run", ROOT / spec, "--no-tuning", *words, *results]
+
+
+def launch(params: Params, threads: int, ranks: int) -> list[str]:
+    return ["-n", str(ranks), "-j", str(threads), *settings(params)]
+
+
+def report(spec: str, words: list[str], scratch: Path) -> dict[str, Any]:
+    call(*_run(spec, words, scratch), "--report", scratch / "report.json")
+    found: dict[str, Any] = json.loads((scratch / "report.json").read_text())
+    return found
+
+
+def step_seconds(spec: str, words: list[str], scratch: Path) -> float:
+    found = report(spec, words, scratch)
+    return float(found["stepping_seconds"] / found["steps"])
 
 
 def speed(case: Case, params: Params, threads: int, ranks: int, scratch: Path) -> Speed:
-    times, path = [], scratch / "report.json"
-    for _ in range(1 + REPEATS):
-        call(*_run(case, params, threads, scratch), "-n", str(ranks), "--report", path)
-        report = json.loads(path.read_text())
-        times.append(report["stepping_seconds"] / report["steps"])
+    words = launch(params, threads, ranks)
+    times = [step_seconds(case.spec, words, scratch) for _ in range(1 + REPEATS)]
     with h5py.File(scratch / "out" / f"{case.output}.h5") as file:
         return Speed(times[1:], float(file[case.item][(-1, *case.element)]))
 
 
-def reproducible_cost(spec: Path, words: list[str], ranks: int, scratch: Path) -> list[float]:
-    """The median seconds a step without `--reproducible` and with it, from runs that take turns."""
-    path = scratch / "report.json"
-    results: list[str | Path] = ["--out", scratch / "out", "--overwrite", "--report", path]
-
-    def seconds(*options: str) -> float:
-        call("fusionc", "run", spec, *options, "-n", str(ranks), *words, *results)
-        report = json.loads(path.read_text())
-        return float(report["stepping_seconds"] / report["steps"])
-
-    pairs = [(seconds(), seconds("--reproducible")) for _ in range(1 + PAIRS)]
-    return [statistics.median(times) for times in zip(*pairs[1:], strict=True)]
+def in_turns(
+    spec: str, words: list[str], options: list[str], scratch: Path
+) -> list[tuple[float, float]]:
+    """The seconds a step without some options and with them, in pairs of runs."""
+    pairs = [
+        (step_seconds(spec, words, scratch), step_seconds(spec, [*options, *words], scratch))
+        for _ in range(1 + PAIRS)
+    ]
+    return pairs[1:]
 
 
 def iterations(spec: str, words: list[str], ranks: int, scratch: Path) -> int:
     """The most that any solve of a run takes."""
-    path = scratch / "report.json"
-    results: list[str | Path] = ["--out", scratch / "out", "--overwrite", "--report", path]
-    call("fusionc", "run", EXAMPLES / spec, "-n", str(ranks), "-j", "1", *words, *results)
-    return max(int(solve["iterations"]) for solve in json.loads(path.read_text())["solves"])
+    solves = report(spec, [*launch({}, 1, ranks), *words], scratch)["solves"]
+    return max(int(solve["iterations"]) for solve in solves)
 
 
 def peak_bytes(case: Case, params: Params, threads: int, scratch: Path) -> int:
     """Peak resident memory on one rank, less that of a tiny run."""
     program, kibibytes = scratch / "program", scratch / "peak"
-    call("fusionc", "compile", EXAMPLES / case.spec, "-o", program)
+    call("fusionc", "compile", ROOT / case.spec, "-o", program)
 
     def peak(sizes: Params) -> int:
         # A direct child would inherit this process's peak; one of GNU time does not.
@@ -75,5 +81,6 @@ def peak_bytes(case: Case, params: Params, threads: int, scratch: Path) -> int:
 
 def first_result_seconds(case: Case, threads: int, empty: Path) -> tuple[float, float]:
     """With an empty cache, and then again."""
-    command, env = _run(case, case.small, threads, empty), {"FUSIONC_CACHE": str(empty / "cache")}
+    command = _run(case.spec, launch(case.small, threads, 1), empty)
+    env = {"FUSIONC_CACHE": str(empty / "cache")}
     return wall_seconds(*command, env=env), wall_seconds(*command, env=env)

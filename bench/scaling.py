@@ -11,11 +11,11 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import ours
 from cases import Params
-from ours import EXAMPLES
 from processes import call, settings
 
-SPEC = EXAMPLES / "gysela5d.fus"
+SPEC = "examples/gysela5d.fus"
 AXES = ("Nr", "Ntheta", "Nvarphi", "Nv", "Nmu")
 # With one value of mu, every launch transposes.
 GRID: Params = {"Nr": 65, "Ntheta": 64, "Nvarphi": 32, "Nv": 64, "Nmu": 1}
@@ -48,16 +48,12 @@ class Model(NamedTuple):
 
 
 def points_of(grid: Params) -> int:
-    return math.prod(grid[axis] for axis in AXES)
+    return math.prod(int(grid[axis]) for axis in AXES)
 
 
 def measure(grid: Params, ranks: int, scratch: Path) -> tuple[Step, dict[str, Any]]:
     """A step, and the report of the quickest of some runs."""
-    path, reports = scratch / "report.json", []
-    results: list[str | Path] = ["--out", scratch / "out", "--overwrite", "--report", path]
-    for _ in range(REPEATS):
-        call("fusionc", "run", SPEC, "-n", str(ranks), "-j", "1", *settings(grid), *results)
-        reports.append(json.loads(path.read_text()))
+    reports = [ours.report(SPEC, ours.launch(grid, 1, ranks), scratch) for _ in range(REPEATS)]
     report = min(reports, key=lambda report: report["stepping_seconds"])
     sent = (report[key] / report["steps"] for key in ("bytes_sent", "messages_sent"))
     return Step(points_of(grid), *sent), report
@@ -66,7 +62,7 @@ def measure(grid: Params, ranks: int, scratch: Path) -> tuple[Step, dict[str, An
 def plan(grid: Params, ranks: int, threads: int) -> tuple[Step, int]:
     """A step, and the bytes of the fullest rank."""
     words = ["-n", str(ranks), "-j", str(threads), "--json", *settings(grid)]
-    forecast = json.loads(call("fusionc", "plan", SPEC, *words))
+    forecast = json.loads(call("fusionc", "plan", ours.ROOT / SPEC, *words))
     step = Step(points_of(grid), forecast["bytes_per_step"], forecast["messages_per_step"])
     return step, forecast["memory_bytes"]
 

@@ -66,9 +66,9 @@ target_compile_options(fusion_runtime PRIVATE -fvisibility-inlines-hidden)
 target_link_libraries(fusion_runtime PUBLIC ${libraries} fmt::fmt MPI::MPI_C OpenMP::OpenMP_CXX)
 # Each of these holds a large header-only library, and runs once.
 set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/forecast_json.cpp
-  profile/report_file.cpp checkpoint/manifest.cpp PROPERTIES COMPILE_OPTIONS -O1)
-# Its vectors never cross a call, and it fuses multiply-adds, as FFTW may.
-set_source_files_properties(spectral/taps.cpp
+  profile/report_file.cpp profile/trace.cpp checkpoint/manifest.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# Their vectors never cross a call, and they fuse multiply-adds, as FFTW may.
+set_source_files_properties(spectral/taps.cpp profile/roofs.cpp
   PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=fast")
 # Nor do those of the line kernels and of exact sums.
 file(GLOB line_kernels solve/banded/*.cpp solve/spectral/*.cpp lines/*.cpp interp/*.cpp)

@@ -16,7 +16,16 @@ config.name = "fusionc"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".fus", ".test"]
 # `Inputs` holds files that tests read; the other folders belong to pytest.
-config.excludes = ["Inputs", "conformance", "formats", "programs", "property", "reference", "specs"]
+config.excludes = [
+    "Inputs",
+    "conformance",
+    "formats",
+    "programs",
+    "property",
+    "reference",
+    "specs",
+    "targets",
+]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 config.substitutions.append(("%root", str(tests.parent)))

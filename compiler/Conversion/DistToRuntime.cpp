@@ -210,7 +210,9 @@ private:
   Value lower(GetOp op) {
     if (op->getNumOperands() > 1)
       return sample(op);
-    return call(op.getType(), "value_of<" + rt::spellingOf(op.getType()) + ">", {op.getBuffer()});
+    Type stored = op.getBuffer().getType().getElement();
+    Value value = call(stored, "value_of<" + rt::spellingOf(stored) + ">", {op.getBuffer()});
+    return isSingle(stored) ? compute(op.getType(), "widen", {value}) : value;
   }
 
   Value lower(CountOp op) {
@@ -331,8 +333,9 @@ private:
     SmallVector<Value> strides;
     for (size_t dim = 0; dim + 1 < storedDims(buffer).size(); ++dim)
       strides.push_back(compute(b.getI64Type(), "stride_of", {buffer, dim}));
-    Value pointer = call(b.getType<rt::PointerType>(op.getType(), false),
-                         "origin_of<" + rt::spellingOf(op.getType()) + ">", {buffer});
+    Type stored = op.getBuffer().getType().getElement();
+    Value pointer = call(b.getType<rt::PointerType>(stored, false),
+                         "origin_of<" + rt::spellingOf(stored) + ">", {buffer});
     auto parts = createSample(b, createIndexConstant(b, b.getLoc(), 0), pointer, strides,
                               op->getOperands().drop_front(), false);
     parts[0] = call(b.getF64Type(), "vetted", {setUp.context, buffer, parts[0]});

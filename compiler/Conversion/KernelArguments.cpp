@@ -35,8 +35,6 @@ Value KernelArguments::add(Value actual, const Twine &name) {
   return kernel.front().addArgument(actual.getType(), rt::named(name, loc));
 }
 
-Value KernelArguments::arrayOf(Value buffer) { return arrayIn(caller, loc, tile, buffer); }
-
 Value KernelArguments::bound(unsigned dim, unsigned side) {
   StringRef end = side == 0 ? "begin" : "end";
   return add(rt::createPureCall(caller, loc, caller.getI64Type(), end + "_of", {tile, dim}),
@@ -50,7 +48,7 @@ Value KernelArguments::pointer(Value buffer) {
   Type element = cast<BufferType>(buffer.getType()).getElement();
   bool written = llvm::is_contained(outputsOf(stage), buffer);
   bool partial = written && storedDims(buffer).empty();
-  rt::Arguments arguments = {arrayOf(buffer)};
+  rt::Arguments arguments = {arrayIn(caller, loc, tile, buffer)};
   if (partial)
     arguments.emplace_back(tile);
   Value origin = rt::createPureCall(
@@ -62,9 +60,10 @@ Value KernelArguments::pointer(Value buffer) {
 Value KernelArguments::stride(Value buffer, unsigned dim) {
   Value &known = strides[{buffer, dim}];
   if (!known)
-    known = add(
-        rt::createPureCall(caller, loc, caller.getI64Type(), "stride_of", {arrayOf(buffer), dim}),
-        bufferOf(buffer).getName() + "_" + storedDims(buffer)[dim].axis.getValue() + "_stride");
+    known =
+        add(rt::createPureCall(caller, loc, caller.getI64Type(), "stride_of",
+                               {arrayIn(caller, loc, tile, buffer), dim}),
+            bufferOf(buffer).getName() + "_" + storedDims(buffer)[dim].axis.getValue() + "_stride");
   return known;
 }
 

@@ -34,7 +34,6 @@ public:
 
 private:
   Value add(Value actual, const Twine &name);
-  Value arrayOf(Value buffer);
 
   dist::StageOp stage;
   func::FuncOp kernel;

@@ -16,10 +16,13 @@ struct Options : PassPipelineOptions<Options> {
                         llvm::cl::init(true)};
   Option<unsigned> vectorBits{*this, "vector-bits", llvm::cl::desc("The target's vector width"),
                               llvm::cl::init(256)};
+  Option<unsigned> registers{*this, "registers", llvm::cl::desc("The target's vector registers"),
+                             llvm::cl::init(16)};
   Option<bool> fma{*this, "fma", llvm::cl::desc("The target has fused multiply-add"),
                    llvm::cl::init(true)};
   Option<bool> debug{*this, "debug", llvm::cl::desc("Check bounds, and poison stale margins")};
   Option<bool> reproducible{*this, "reproducible", llvm::cl::desc("Free sums from their order")};
+  Option<bool> single{*this, "single", llvm::cl::desc("Keep fields in single precision")};
   Option<bool> tileTime{*this, "tile-time", llvm::cl::desc("Tile across time steps"),
                         llvm::cl::init(true)};
   Option<bool> explain{*this, "explain", llvm::cl::desc("Remark on each decision")};
@@ -80,12 +83,17 @@ void addSchedule(OpPassManager &pm, const Options &options) {
   // Twins and fusion change which buffer is read when, so halos come after them.
   pm.addPass(dist::createInferHalos({.optimize = options.optimize}));
   pm.addPass(dist::createSkewSweeps());
-  if (options.lanes() > 1)
+  if (options.lanes() > 1) {
     pm.addPass(dist::createMarkStreams());
+    pm.addPass(dist::createPairRows({.registers = options.registers}));
+  }
   if (options.optimize) {
     pm.addPass(dist::createOverlapTransposes());
     pm.addPass(dist::createOverlapReductions());
   }
+  // Slabs and copies are all known, and nothing has yet counted bytes for the runtime.
+  if (options.single)
+    pm.addPass(dist::createNarrowBuffers());
   // Nothing moves an op after this. With `debug`, a failed check must name its own step.
   if (options.optimize && options.tileTime && !options.debug)
     pm.addPass(dist::createTileTime());
@@ -100,6 +108,9 @@ void addSchedule(OpPassManager &pm, const Options &options) {
 void addLoops(OpPassManager &pm, const Options &options) {
   pm.addPass(createStagesToLoops({.checkBounds = options.debug}));
   pm.addPass(createMapsToArith());
+  // Complex arithmetic is now that of pairs of reals.
+  if (options.single)
+    pm.addPass(rt::createNarrowArithmetic());
   pm.addPass(createDistToRuntime());
   // With `debug`, a load must stay behind its check.
   if (options.lanes() == 1)
@@ -107,7 +118,7 @@ void addLoops(OpPassManager &pm, const Options &options) {
   // Equal constants must be one value before the addresses that use them can be.
   pm.addPass(createCSEPass());
   pm.addPass(createLoopInvariantCodeMotionPass());
-  pm.addPass(rt::createVectorize({.lanes = options.lanes()}));
+  pm.addPass(rt::createVectorize({.lanes = options.lanes(), .explain = options.explain}));
   pm.addPass(createCSEPass());
 }
 

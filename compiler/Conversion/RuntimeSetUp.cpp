@@ -12,6 +12,8 @@ using rt::Argument;
 using rt::Arguments;
 
 static StringRef elementName(Type element) {
+  if (isSingle(element))
+    return isa<ComplexType>(element) ? "single_complex" : "single";
   if (isa<ComplexType>(element))
     return "complex";
   if (element.isF64())
@@ -172,8 +174,10 @@ void RuntimeSetUp::addStage(OpBuilder &builder, Value plan, StageOp stage) const
     dims.push_back(
         Argument::braces({pointsWord(dim.points == Points::Half), extent.low, extent.high,
                           axes.clips(dim, extent), skew.getLag(), skew.getLow(), skew.getHigh()}));
+  ArrayRef<int64_t> work = *stage.getWork();
   rt::createMethodCall(builder, stage.getLoc(), nullptr, plan, "add_stage",
-                       {Argument::braces(dims), *stage.getCost()});
+                       {Argument::braces(dims),
+                        Argument::braces(Arguments{work[0], work[1], work[2], work[3] != 0})});
   for (auto access : stage.getBody()->getOps<AccessOp>()) {
     ArrayRef<int64_t> offsets = access.getOffsets();
     rt::createMethodCall(
@@ -248,7 +252,7 @@ Value RuntimeSetUp::declareSlices(SlicesOp chain) {
         {Argument::braces({Argument::braces(own),
                            axisNumbers(step.getAttrOfType<ArrayAttr>(wholeAttrName)),
                            axisNumbers(step.getAttrOfType<ArrayAttr>(indivisibleAttrName)),
-                           stage ? static_cast<int64_t>(*stage.getCost()) : lineCost,
+                           stage ? stage.getWork()->front() : lineCost,
                            step.getAttrOfType<IntegerAttr>(bytesAttrName).getInt(),
                            invert ? Argument::address(solvers.at(invert.getSystemAttr()))
                                   : Argument::word("nullptr"),

@@ -56,6 +56,31 @@ public:
   }
 
   void write() {
+    for (unsigned dim = 0; dim < dims.size(); ++dim)
+      box.push_back({arguments.bound(dim, 0), arguments.bound(dim, 1)});
+    if (!stage.getPaired())
+      return writeNest();
+    paired = positionOf(dims, stage.getPairedAttr());
+    const auto [begin, end] = box[paired];
+    Value split = rt::createPureCall(b, rt::named("unpaired", b.getLoc()), b.getI64Type(),
+                                     "end_of_pairs", {begin, end});
+    box[paired] = {split, end};
+    {
+      const OpBuilder::InsertionGuard guard(b);
+      writeNest();
+    }
+    box[paired] = {begin, split};
+    rows = 2;
+    writeNest();
+  }
+
+private:
+  struct Address {
+    Value pointer, index;
+  };
+
+  void writeNest() {
+    point.clear();
     auto carried = llvm::filter_to_vector(stage.getBody()->getOps<AccumulateOp>(),
                                           [&](AccumulateOp op) { return isCarried(op); });
     SmallVector<Value> starts;
@@ -67,10 +92,12 @@ public:
       loop = openLoop(dim, dim + 1 == dims.size() ? ValueRange(starts) : ValueRange());
     loop->setAttr(rt::pointsAttrName, b.getUnitAttr());
 
-    for (Operation &op : *stage.getBody()) {
-      b.setLoc(op.getLoc());
-      lower(&op);
-    }
+    for (row = 0; row < rows; ++row)
+      for (Operation &op : *stage.getBody()) {
+        b.setLoc(op.getLoc());
+        lower(&op);
+      }
+    row = 0;
     if (carried.empty())
       return;
     SmallVector<Value> totals;
@@ -87,11 +114,6 @@ public:
     }
   }
 
-private:
-  struct Address {
-    Value pointer, index;
-  };
-
   /// Whether the innermost loop stays on one element of the result, which a register can hold.
   bool isCarried(AccumulateOp op) const {
     return !op->hasAttr(exactAttrName) &&
@@ -101,9 +123,9 @@ private:
   Value constant(int64_t value) { return createIndexConstant(b, b.getLoc(), value); }
 
   scf::ForOp openLoop(unsigned dim, ValueRange starts) {
-    Value begin = arguments.bound(dim, 0), end = arguments.bound(dim, 1);
+    const auto [begin, end] = box[dim];
     auto loop = scf::ForOp::create(b, rt::named(dims[dim].axis.getValue(), b.getLoc()), begin, end,
-                                   constant(1), starts);
+                                   constant(dim == paired ? rows : 1), starts);
     point.push_back(loop.getInductionVar());
     b.setInsertionPointToStart(loop.getBody());
     return loop;
@@ -122,7 +144,9 @@ private:
   }
 
   Value indexAlong(StringAttr axis, int64_t offset) {
-    Value index = point[positionOf(dims, axis)];
+    const unsigned dim = positionOf(dims, axis);
+    Value index = point[dim];
+    offset += dim == paired ? row : 0;
     if (offset < 0)
       return arith::SubIOp::create(b, index, constant(-offset), exact);
     return offset == 0 ? index : arith::AddIOp::create(b, index, constant(offset), exact);
@@ -159,12 +183,29 @@ private:
     return address;
   }
 
+  /// Gives reals in double precision, however they are stored.
   SmallVector<Value, 2> load(Address address, bool leading = false) {
     SmallVector<Value, 2> parts;
     for (Type part : partTypesOf(cast<rt::PointerType>(address.pointer.getType()).getElement()))
       parts.push_back(rt::LoadOp::create(b, part, address.pointer, address.index, !parts.empty(),
                                          leading && parts.empty()));
+    for (Value &part : parts)
+      if (part.getType().isF32())
+        part = arith::ExtFOp::create(b, b.getF64Type(), part);
     return parts;
+  }
+
+  /// Whether a read is at the place of a `leading` one, in this row or in its partner.
+  bool leads(ReadOp read) {
+    return llvm::any_of(stage.getBody()->getOps<ReadOp>(), [&](ReadOp leader) {
+      if (!leader.getLeading() || leader.getBuffer() != read.getBuffer() ||
+          !read.getPicked().empty())
+        return false;
+      SmallVector<int64_t> offsets(read.getOffsets());
+      const int64_t lead = leader.getOffsets()[paired], beyond = offsets[paired] + row - lead;
+      offsets[paired] = lead;
+      return 0 <= beyond && beyond < rows && leader.getOffsets() == ArrayRef(offsets);
+    });
   }
 
   SmallVector<Value, 2> sample(ReadOp read) {
@@ -206,6 +247,9 @@ private:
     if (write.getMask())
       for (auto [part, old] : llvm::zip(parts, load(address)))
         part = arith::SelectOp::create(b, valueOf(write.getMask()), part, old);
+    if (isSingle(write.getBuffer().getType().getElement()))
+      for (Value &part : parts)
+        part = arith::TruncFOp::create(b, b.getF32Type(), part);
     rt::StoreOp::create(b, address.pointer, address.index, parts,
                         write.getStreaming() ? arguments.stream() : nullptr);
   }
@@ -215,7 +259,7 @@ private:
       values.map(index.getResult(), indexAlong(index.getAxisAttr(), index.getOffset()));
     } else if (auto read = dyn_cast<ReadOp>(op)) {
       SmallVector<Value, 2> parts = read.getFeet().empty()
-                                        ? load(addressOf(read.getBuffer(), read), read.getLeading())
+                                        ? load(addressOf(read.getBuffer(), read), leads(read))
                                         : sample(read);
       if (parts.size() == 2)
         parts[0] = complex::CreateOp::create(b, read.getType(), parts[0], parts[1]);
@@ -244,12 +288,18 @@ private:
   const Axes &axes;
   bool checkBounds;
   ImplicitLocOpBuilder b;
+  SmallVector<std::pair<Value, Value>> box;
   SmallVector<Value> point;
+  unsigned paired = 0;
+  int64_t rows = 1,
+          row = 0; ///< How many a pass of the loops takes along that, and the present one.
   IRMapping values;
 };
 
-void noteCost(StageOp stage) {
-  stage.setCost(flopsOf(stage) + llvm::range_size(stage.getBody()->getOps<ReadOp>()) + 1);
+void noteWork(StageOp stage, int64_t bytes) {
+  const int64_t reads = llvm::range_size(stage.getBody()->getOps<ReadOp>());
+  const bool reduces = !stage.getBody()->getOps<AccumulateOp>().empty();
+  stage.setWork(ArrayRef<int64_t>({costOf(stage) + reads + 1, flopsOf(stage), bytes, reduces}));
 }
 
 /// Notes what the runtime needs to know of a sweep, while its stages still have bodies.
@@ -259,8 +309,8 @@ void summarise(SweepOp sweep) {
   sweep.setSerialAttr(
       builder.getArrayAttr(llvm::to_vector_of<Attribute>(serialAxesOf(sweep.getFirstStage()))));
   SetVector<StringRef> names;
-  for (StageOp stage : sweep.getStages()) {
-    noteCost(stage);
+  for (auto [stage, bytes] : llvm::zip(sweep.getStages(), bytesMovedBy(sweep))) {
+    noteWork(stage, bytes);
     for (Value output : outputsOf(stage))
       names.insert(bufferOf(output).getName().rsplit(".twin").first);
   }
@@ -271,7 +321,7 @@ void summariseSlices(SlicesOp chain) {
   SetVector<StringRef> names;
   for (Operation &step : chain.getSteps()) {
     if (auto stage = dyn_cast<StageOp>(step))
-      noteCost(stage);
+      noteWork(stage, 0);
     for (Value output : outputsOfStep(&step)) {
       if (bufferOf(output).getStorage() != Storage::slab)
         names.insert(bufferOf(output).getName());

@@ -47,7 +47,8 @@ public:
 private:
   Argument describe(field::RowsAttr rows, BufferOp buffer) {
     ArrayRef<Dim> dims = storedDims(buffer);
-    return Argument::braces({rows.getState().getValue(), elementWord(buffer.getType().getElement()),
+    return Argument::braces({rows.getState().getValue(),
+                             elementWord(widened(buffer.getType().getElement())),
                              axes.layout(dims, invert), describe(dims, buffer.getRules()),
                              rows.getMask(), describe(rows.getTerms(), dims)});
   }

@@ -13,6 +13,11 @@ std::string Expressions::use(Value value, Binding least) const {
   return expression.binding >= least ? expression.text : "(" + expression.text + ")";
 }
 
+bool Expressions::hasNarrowerLanes(Value value) const {
+  auto vector = dyn_cast<VectorType>(value.getType());
+  return vector && vector.getElementType().isF32() && !inSingleLoop;
+}
+
 std::string Expressions::list(ValueRange values) const {
   return llvm::join(llvm::map_to_vector(values, [&](Value value) { return use(value); }), ", ");
 }
@@ -59,8 +64,7 @@ Expression Expressions::load(rt::LoadOp op) const {
     part = op.getImaginary() ? "im" : "re";
   if (!isa<VectorType>(op.getType()))
     return {place.substr(1) + (part.empty() ? "" : "." + part)};
-  return {"simd::load" + (part.empty() ? "" : "_" + part) + "<" + spellType(op.getType()) + ">(" +
-          place + ")"};
+  return {"simd::load" + (part.empty() ? "" : "_" + part) + "<" + typeOf(op) + ">(" + place + ")"};
 }
 
 static StringRef comparisonSymbol(StringRef predicate) {
@@ -95,17 +99,23 @@ std::optional<Expression> Expressions::ofArithmetic(Operation *op) const {
       .Case([&](arith::OrIOp) { return logical("||", "|"); })
       .Case([&](arith::XOrIOp) { return logical("!=", "^"); })
       .Case<arith::CmpFOp, arith::CmpIOp>([&](auto compare) {
-        return infix(op, comparisonSymbol(arith::stringifyEnum(compare.getPredicate())));
+        Expression test = infix(op, comparisonSymbol(arith::stringifyEnum(compare.getPredicate())));
+        return hasNarrowerLanes(compare.getLhs())
+                   ? Expression{"simd::convert<Index>(" + test.text + ")"}
+                   : test;
       })
       .Case([&](arith::SelectOp select) {
-        return Expression{use(select.getCondition(), Unary) + " ? " +
-                              use(select.getTrueValue(), Sum) + " : " +
+        std::string mask = use(select.getCondition(), Unary);
+        if (hasNarrowerLanes(select))
+          mask = "simd::convert<std::int32_t>(" + mask + ")";
+        return Expression{mask + " ? " + use(select.getTrueValue(), Sum) + " : " +
                               use(select.getFalseValue(), Sum),
                           Loose};
       })
       .Case<arith::MaximumFOp, arith::MaxSIOp>([&](auto) { return function(op, "math::max"); })
       .Case<arith::MinimumFOp, arith::MinSIOp>([&](auto) { return function(op, "math::min"); })
-      .Case([&](arith::SIToFPOp) { return function(op, "math::to_real"); })
+      .Case<arith::SIToFPOp, arith::ExtFOp>([&](auto) { return function(op, "math::to_real"); })
+      .Case([&](arith::TruncFOp) { return function(op, "math::to_single"); })
       .Case([&](math::FmaOp) { return function(op, "math::fma"); })
       .Case([&](math::SqrtOp) { return function(op, "math::sqrt"); })
       .Case([&](math::AbsFOp) { return function(op, "math::abs"); })
@@ -114,7 +124,7 @@ std::optional<Expression> Expressions::ofArithmetic(Operation *op) const {
 
 std::optional<Expression> Expressions::ofStructure(Operation *op) const {
   auto first = [&] { return use(op->getOperand(0), Binding::Primary); };
-  auto type = [&] { return spellType(op->getResult(0).getType()); };
+  auto type = [&] { return typeOf(op->getResult(0)); };
   return Choice(op)
       .Case([](arith::ConstantOp constant) {
         std::string text = spellNumber(constant.getValue());

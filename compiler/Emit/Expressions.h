@@ -28,9 +28,14 @@ public:
   /// Writes a value out where it is used, and gives it no variable.
   void defer(Value value, Expression expression) { deferred[value] = std::move(expression); }
 
+  std::string typeOf(Value value) const { return spellType(value.getType(), inSingleLoop); }
+
   Names names;
+  bool inSingleLoop = false;
 
 private:
+  /// Whether a vector's lanes are narrower than those of the loop's masks.
+  bool hasNarrowerLanes(Value value) const;
   std::optional<Expression> ofArithmetic(Operation *op) const;
   std::optional<Expression> ofStructure(Operation *op) const;
   Expression infix(Operation *op, StringRef symbol, Binding binding = Binding::Loose) const;

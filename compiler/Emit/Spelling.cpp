@@ -6,17 +6,15 @@
 
 namespace fusion::emit {
 
-std::string spellType(Type type) {
+std::string spellType(Type type, bool inSingleLoop) {
   if (auto object = dyn_cast<rt::ObjectType>(type))
     return object.getSpelling().str();
   if (auto variable = dyn_cast<rt::VariableType>(type))
     return spellType(variable.getElement());
   if (auto pointer = dyn_cast<rt::PointerType>(type))
     return (pointer.getWritable() ? "" : "const ") + spellType(pointer.getElement()) + " *";
-  // A vector of bools is a mask of whole lanes.
   if (auto vector = dyn_cast<VectorType>(type))
-    return (vector.getElementType().isF64() ? "Real" : "Int") +
-           std::to_string(vector.getNumElements());
+    return rt::spellingOf(vector, inSingleLoop);
   return rt::spellingOf(type).str();
 }
 

@@ -7,7 +7,7 @@
 
 namespace fusion::emit {
 
-std::string spellType(Type type);
+std::string spellType(Type type, bool inSingleLoop = false);
 
 /// A bool, an `Index`, or a real that reads back as the same bits.
 std::string spellNumber(Attribute number);

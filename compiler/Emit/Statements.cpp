@@ -35,6 +35,7 @@ public:
   explicit FunctionPrinter(raw_ostream &stream) : out(stream) {}
 
   LogicalResult print(func::FuncOp function) {
+    values.inSingleLoop = function->hasAttr(rt::singleAttrName);
     if (auto place = function.getLoc()->findInstanceOf<FileLineColLoc>(); function.isPrivate())
       out << "// Line " << (place ? place.getLine() : 0) << " of the spec.\n[[gnu::noinline]] ";
     out << "void " << functionName(function.getName()) << "(";
@@ -94,7 +95,7 @@ private:
       Value result = op->getResult(0);
       bool constant = !isa<rt::ObjectType, rt::PointerType>(result.getType());
       out << (constant ? "const " : "")
-          << declarator(spellType(result.getType()), values.names.declare(result)) << " = ";
+          << declarator(values.typeOf(result), values.names.declare(result)) << " = ";
     } else if (op->getNumResults()) {
       out << "(void)"; // C++ would read `Type(name);` as a declaration.
     }
@@ -104,7 +105,7 @@ private:
   void printStatement(scf::ForOp loop) {
     for (auto [carried, start, result] :
          llvm::zip(loop.getRegionIterArgs(), loop.getInitArgs(), loop.getResults())) {
-      out << spellType(carried.getType()) << " "
+      out << values.typeOf(carried) << " "
           << values.names.declare(carried, rt::named("total", loop.getLoc())) << " = "
           << values.use(start) << ";\n";
       values.names.alias(result, carried);

@@ -8,10 +8,13 @@ namespace fusion {
 
 using Json = nlohmann::json;
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Element, {{Element::boolean, type_word(Element::boolean)},
-                                       {Element::integer, type_word(Element::integer)},
-                                       {Element::real, type_word(Element::real)},
-                                       {Element::complex, type_word(Element::complex)}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Element,
+                             {{Element::boolean, type_word(Element::boolean)},
+                              {Element::integer, type_word(Element::integer)},
+                              {Element::real, type_word(Element::real)},
+                              {Element::complex, type_word(Element::complex)},
+                              {Element::single, type_word(Element::single)},
+                              {Element::single_complex, type_word(Element::single_complex)}})
 
 /// A piece is never empty, so its box ends at the first empty interval.
 void to_json(Json &json, const Box &box) {
@@ -40,7 +43,8 @@ const Manifest::Field *Manifest::find(std::string_view name) const {
 bool is_clock(std::string_view name) { return name.find('.') != std::string_view::npos; }
 
 Text type_word(Element element) {
-  constexpr Text words[] = {"bool", "int", "real", "complex"};
+  constexpr Text words[] = {
+      "bool", "int", "real", "complex", "single-precision real", "single-precision complex"};
   return words[static_cast<int>(element)];
 }
 

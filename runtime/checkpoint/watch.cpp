@@ -1,5 +1,7 @@
 #include "checkpoint/watch.h"
 
+#include "comm/waiting.h"
+
 #include <algorithm>
 #include <atomic>
 #include <csignal>
@@ -39,6 +41,7 @@ void note_signal(int number) {
 }
 
 void take_largest(const Communicator &ranks, std::span<double> values) {
+  const Waiting waiting;
   MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_MAX,
                 ranks.handle());
 }

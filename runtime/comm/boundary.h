@@ -7,18 +7,22 @@
 
 namespace fusion {
 
+/// An array, and the values of its rules, which are only lent.
+struct Bounded {
+  const Array &array;
+  Givens givens;
+};
+
 /// The rules of arrays of one geometry.
 class Boundary {
 public:
   Boundary(const Domain &domain, const Array &array, std::span<const HaloDim> dims, Site site);
 
-  /// Names the array and the rules' values for the calls that follow.
-  void bind(const Array &array, Givens givens);
-
   /// Writes those points of a box that lie on Dirichlet walls of `first_dim` and later dimensions.
-  void write_walls(const Box &box, int first_dim) const;
+  void write_walls(const Bounded &target, const Box &box, int first_dim) const;
   /// Fills a box that is one ghost thick along `dim`. `image` holds the point that it comes from.
-  void write_ghosts(const Box &box, int dim, std::span<const RuleUse> rules, View image) const;
+  void write_ghosts(const Bounded &target, const Box &box, int dim, std::span<const RuleUse> rules,
+                    View image) const;
 
 private:
   struct Wall {
@@ -26,15 +30,15 @@ private:
     Index index;
   };
 
-  View given(int dim, int side) const { return {*givens[first_given[dim] + side], *array}; }
-  void check_reach(int dim, const RuleUse &use) const;
+  const Array &given(const Bounded &target, int dim, int side) const {
+    return *target.givens.begin()[first_given[dim] + side];
+  }
+  void check_reach(const Bounded &target, int dim, const RuleUse &use) const;
 
   const Domain &domain;
   Site site;
   std::vector<Wall> walls;
   int first_given[max_rank] = {};
-  const Array *array = nullptr;
-  const Array *givens[2 * max_rank] = {};
 };
 
 } // namespace fusion

@@ -1,5 +1,6 @@
 #include "comm/communicator.h"
 
+#include "comm/waiting.h"
 #include "core/arithmetic.h"
 #include "core/error.h"
 #include "core/strided.h"
@@ -144,37 +145,47 @@ void Communicator::receive(std::span<std::byte> data, int from, int tag,
 }
 
 void Communicator::wait(std::vector<MPI_Request> &requests) {
-  if (!requests.empty())
-    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  if (requests.empty())
+    return;
+  const Waiting waiting;
+  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   requests.clear();
 }
 
 void Communicator::send(std::span<const std::byte> data, int to, int tag) {
   in_pieces(std::ssize(data), true, [&](Index offset, int bytes) {
+    const Waiting waiting;
     MPI_Send(&data[offset], bytes, MPI_BYTE, to, tag, comm);
   });
 }
 
 void Communicator::receive(std::span<std::byte> data, int from, int tag) {
   in_pieces(std::ssize(data), false, [&](Index offset, int bytes) {
+    const Waiting waiting;
     MPI_Recv(&data[offset], bytes, MPI_BYTE, from, tag, comm, MPI_STATUS_IGNORE);
   });
 }
 
-void Communicator::barrier() const { MPI_Barrier(comm); }
+void Communicator::barrier() const {
+  const Waiting waiting;
+  MPI_Barrier(comm);
+}
 
 bool Communicator::root_says(bool answer) const {
+  const Waiting waiting;
   MPI_Bcast(&answer, 1, MPI_C_BOOL, 0, comm);
   return answer;
 }
 
 Index Communicator::most(Index value) const {
+  const Waiting waiting;
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MAX, comm);
   return value;
 }
 
 void Communicator::broadcast(void *data, Index bytes, int root) {
   in_pieces(bytes, own_rank == root, [&](Index offset, int piece) {
+    const Waiting waiting;
     MPI_Bcast(static_cast<std::byte *>(data) + offset, piece, MPI_BYTE, root, comm);
   });
 }
@@ -188,6 +199,7 @@ void Communicator::broadcast(std::string &text, int root) {
 
 void Communicator::combine(void *data, Index count, Element element, Combiner combiner) {
   in_pieces(count * bytes_of(element), true, [&](Index offset, int bytes) {
+    const Waiting waiting;
     MPI_Allreduce(MPI_IN_PLACE, static_cast<std::byte *>(data) + offset, units_in(bytes, element),
                   unit_of(element), operation(element, combiner), comm);
   });
@@ -205,6 +217,7 @@ double Communicator::combine(double value, Combiner combiner) {
 
 void Communicator::sum_earlier(void *data, Index count, Element element) {
   in_pieces(count * bytes_of(element), own_rank + 1 < ranks, [&](Index offset, int bytes) {
+    const Waiting waiting;
     MPI_Exscan(MPI_IN_PLACE, static_cast<std::byte *>(data) + offset, units_in(bytes, element),
                unit_of(element), operation(element, Combiner::sum), comm);
   });
@@ -220,7 +233,7 @@ void Communicator::together(const std::function<void()> &action) {
     status = error.status;
   }
   int first = status == 0 ? ranks : own_rank;
-  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm);
+  first = static_cast<int>(-most(-first));
   if (first == ranks)
     return;
   broadcast(line, first);

@@ -8,8 +8,6 @@ namespace {
 
 static_assert(sizeof(Complex) + sizeof(ExactSum) <= partial_stride * sizeof(double));
 
-int parts_of(const Array &scalar) { return scalar.element == Element::complex ? 2 : 1; }
-
 ExactSum &sum_in(void *partial, int part) {
   return reinterpret_cast<ExactSum *>(static_cast<Complex *>(partial) + 1)[part];
 }
@@ -27,20 +25,20 @@ bool ExactTotal::suits(ReductionItem item) {
 }
 
 Index ExactTotal::bytes_sent(const Array &scalar) {
-  return parts_of(scalar) * Index{sizeof(ExactSum)};
+  return parts_in(scalar.element) * Index{sizeof(ExactSum)};
 }
 
 ExactTotal::ExactTotal(const Array &scalar, int threads) : scalar(scalar), threads(threads) {
   words.element = Element::integer;
   words.rank = 1;
-  words.window[0] = {0, parts_of(scalar) * ExactSum::words};
+  words.window[0] = {0, parts_in(scalar.element) * ExactSum::words};
   words.strides[0] = 1;
   words.origin = sums;
 }
 
 void ExactTotal::collect(bool counts) {
   const Index stride = partial_stride * bytes_of(scalar.element);
-  for (int part = 0; part < parts_of(scalar); ++part) {
+  for (int part = 0; part < parts_in(scalar.element); ++part) {
     sums[part] = {};
     for (int thread = 0; thread < threads; ++thread) {
       ExactSum &own = sum_in(scalar.data<std::byte>() + thread * stride, part);
@@ -53,7 +51,7 @@ void ExactTotal::collect(bool counts) {
 }
 
 void ExactTotal::round() const {
-  for (int part = 0; part < parts_of(scalar); ++part)
+  for (int part = 0; part < parts_in(scalar.element); ++part)
     scalar.data<double>()[part] = sums[part].value();
 }
 

@@ -4,6 +4,8 @@
 #include "comm/halo_exchange.h"
 
 #include "comm/boundary.h"
+#include "core/holes.h"
+#include "core/underflow.h"
 
 #include <utility>
 
@@ -134,15 +136,22 @@ public:
     has_messages = !messages.empty();
   }
 
-  void start(Array &target, Givens givens) override {
-    const Stopwatch stopwatch(timer);
-    array = &target;
-    boundary.bind(target, givens);
+  void start(Array &target, Givens givens) override { start_around(target, givens, {}); }
+
+  void fill_around(Array &target, Givens givens, const Box &rows) override {
+    start_around(target, givens, with(rows, rank - 1, target.window[rank - 1]));
+    finish();
+  }
+
+  void fill_rows(const Array &target, Givens givens, const Box &rows) const override {
+    // As for the other rows, though a sweep calls this.
+    const Underflow underflow(false);
+    const int last = rank - 1;
     if (walls)
-      boundary.write_walls(target.owned, 0);
-    for (Pass &pass : early)
-      begin(pass);
-    pending = has_messages;
+      boundary.write_walls({target, givens}, with(rows, last, target.owned[last]), last);
+    for (const Transfer &transfer : early[last].local)
+      write({target, givens}, with(rows, last, transfer.box[last]), transfer, last,
+            View(target).shifted(last, transfer.distance));
   }
 
   void finish() override {
@@ -150,7 +159,7 @@ public:
       return;
     const Stopwatch stopwatch(timer, Stopwatch::same_call);
     for (std::size_t dim = 0; dim < early.size(); ++dim) {
-      begin(late[dim]);
+      begin(late[dim], {});
       end(early[dim]);
       end(late[dim]);
     }
@@ -159,6 +168,20 @@ public:
   bool remote(int dim, int side) const override { return remote_sides[dim][side]; }
 
 private:
+  Bounded present() const { return {*array, Givens(values.data(), values.size())}; }
+
+  void start_around(Array &target, Givens givens, const Box &done) {
+    const Stopwatch stopwatch(timer);
+    array = &target;
+    std::ranges::copy(givens, values.begin());
+    if (walls && volume(rank, target.owned) > 0)
+      for_each_outside(target.owned, done, rank,
+                       [&](const Box &part) { boundary.write_walls(present(), part, 0); });
+    for (Pass &pass : early)
+      begin(pass, pass.dim == rank - 1 ? done : Box{});
+    pending = has_messages;
+  }
+
   template <class Action>
   void for_each_packed(const Message &message, Action action) const {
     std::byte *next = message.buffer.data();
@@ -168,14 +191,17 @@ private:
     }
   }
 
-  void write(const Transfer &transfer, int dim, const View &source) const {
+  /// Fills part of a transfer's box.
+  void write(const Bounded &target, const Box &box, const Transfer &transfer, int dim,
+             const View &source) const {
     if (transfer.rules.empty())
-      copy(element, rank, transfer.box, View(*array), source);
+      copy(element, rank, box, View(target.array), source);
     else
-      boundary.write_ghosts(transfer.box, dim, transfer.rules, source);
+      boundary.write_ghosts(target, box, dim, transfer.rules, source);
   }
 
-  void begin(Pass &pass) {
+  /// Leaves out the local transfers within `done`.
+  void begin(Pass &pass, const Box &done) {
     for (const Message &message : pass.incoming)
       ranks.receive(message.buffer, message.rank, tag, pass.requests);
     for (const Message &message : pass.outgoing) {
@@ -185,14 +211,17 @@ private:
       ranks.send(message.buffer, message.rank, tag, pass.requests);
     }
     for (const Transfer &transfer : pass.local)
-      write(transfer, pass.dim, View(*array).shifted(pass.dim, transfer.distance));
+      for_each_outside(transfer.box, done, rank, [&](const Box &part) {
+        write(present(), part, transfer, pass.dim,
+              View(*array).shifted(pass.dim, transfer.distance));
+      });
   }
 
   void end(Pass &pass) const {
     Communicator::wait(pass.requests);
     for (const Message &message : pass.incoming)
       for_each_packed(message, [&](const Transfer &transfer, const View &packed) {
-        write(transfer, pass.dim, packed);
+        write(present(), transfer.box, transfer, pass.dim, packed);
       });
   }
 
@@ -204,6 +233,7 @@ private:
   int rank;
   bool walls, has_messages = false, pending = false;
   const Array *array = nullptr;
+  std::array<const Array *, 2 * std::size_t{max_rank}> values{}; ///< Of the rules.
 };
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "comm/lanes.h"
 
+#include "comm/waiting.h"
+
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -61,6 +63,7 @@ void Lane::signal() {
 void Lane::await(int local) const {
   constexpr int patience = 500;
   const std::atomic_ref<Index> given = signals_of(header(local));
+  const Waiting waiting;
   for (Index tries = 0; given.load(std::memory_order_acquire) < signals; ++tries) {
     if (tries < patience)
       continue;

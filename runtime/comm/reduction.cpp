@@ -2,6 +2,7 @@
 
 #include "comm/exact_total.h"
 #include "comm/packing.h"
+#include "comm/waiting.h"
 #include "core/arithmetic.h"
 
 namespace fusion {
@@ -177,6 +178,7 @@ private:
     if (!pool.nodes.within.is_root())
       return;
     lane->await();
+    const Waiting waiting;
     MPI_Comm leaders = pool.nodes.between.handle();
     if (overlapped)
       MPI_Iallreduce(MPI_IN_PLACE, lane->board(), batch.count, batch.type, batch.operation, leaders,
@@ -185,12 +187,17 @@ private:
       MPI_Allreduce(MPI_IN_PLACE, lane->board(), batch.count, batch.type, batch.operation, leaders);
   }
 
+  void wait() {
+    const Waiting waiting;
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+
   void end(const Batch &batch) {
     const int ranks = pool.nodes.within.size();
     std::byte *result = lane->board(0);
     alignas(Complex) std::byte own[most_unshared_bytes];
     if (pool.nodes.count() > 1) {
-      MPI_Wait(&request, MPI_STATUS_IGNORE);
+      wait();
       lane->signal();
       lane->await(0);
     } else if (batch.bytes > most_unshared_bytes) {

@@ -1,6 +1,7 @@
 #include "comm/spreading.h"
 
 #include "comm/packing.h"
+#include "comm/waiting.h"
 
 #include <numeric>
 
@@ -54,6 +55,7 @@ void broadcast_box(LanePool &pool, const Spread &spread, const Box &box, int roo
           move(Way::pack, spread.source, round, lane);
       },
       [&](Index round, const Lane &lane) {
+        const Waiting waiting;
         MPI_Bcast(lane.board(0), static_cast<int>(portion(points, rounds, round).size() * size),
                   MPI_BYTE, pool.nodes.node_of[root], pool.nodes.between.handle());
       },
@@ -96,6 +98,7 @@ void gather_boxes(LanePool &pool, const Spread &spread, const std::function<Box(
           counts[nodes.node_of[rank]] += static_cast<int>(points.size() * size);
         });
         std::exclusive_scan(counts, offsets, offsets, 0);
+        const Waiting waiting;
         MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, lane.board(0), counts, offsets, MPI_BYTE,
                        nodes.between.handle());
       },

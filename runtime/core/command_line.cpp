@@ -75,7 +75,17 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   add("--solver", options.solvers, "NAME=METHOD",
       "Solve for NAME by another method; PETSc options follow --, with the prefix NAME_")
       ->allow_extra_args(false);
+  const auto add_count = [&](const char *name, Index &value, Index most, const char *help) {
+    return add(name, value, "N", help)->check(CLI::Range(Index{1}, most).description(""));
+  };
+  add_count("--tile-kib", options.tile_kib, 1 << 20,
+            "The data in a tile, in KiB (default: a quarter of a core's L2 cache)");
+  add_count("--time-depth", options.time_depth, 1024, "The most steps in a tile (default 32)");
+  add_count("--trial", options.trial_steps, Index{1} << 40,
+            "Take only so many steps, to time them, and write no results")
+      ->excludes("--restart", "--checkpoint-every", "--walltime", "--stage");
   add("--report", options.report_file, "FILE", "Write the timing report as JSON");
+  add("--trace", options.trace_file, "FILE", "Write a timeline that Perfetto opens");
   CLI::Option *dry_run = app.add_flag("--dry-run", options.dry_run,
                                       "Forecast the splits, memory and traffic, and run nothing");
   add("--ranks", options.planned_ranks, "N", "Forecast for so many ranks instead")

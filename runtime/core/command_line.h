@@ -29,7 +29,8 @@ struct Options {
   std::vector<std::string> solvers;       ///< Each is `unknown=METHOD`.
   std::vector<std::string> petsc_options; ///< What follows `--`.
   ProgressStyle progress = ProgressStyle::automatic;
-  std::string report_file;
+  std::string report_file, trace_file;
+  Index tile_kib = 0, time_depth = 0, trial_steps = 0; ///< Or 0, if not given.
   bool dry_run = false, json = false;
   int planned_ranks = 0; ///< Or 0, for those of this launch.
   /// The help or the version, if the user asked for that instead of a run.

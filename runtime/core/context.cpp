@@ -121,10 +121,10 @@ Array &Context::reordered(Array &array, Items<int> axes) {
 }
 
 void Context::declare_output(Text name, Items<OutputItem> items, Site site) {
-  if (state.understudy)
+  if (!state.writes_results())
     return;
   state.results.declare(name, items);
-  state.output_timers.push_back(declare_timer(name, "write", site));
+  state.output_timers.push_back(state.timers.add(name, "write", site));
 }
 
 void Context::set_storage(Text output, Storage storage) {
@@ -132,7 +132,7 @@ void Context::set_storage(Text output, Storage storage) {
 }
 
 void Context::declare_state(Items<OutputItem> items, bool steps, Site site) {
-  if (!state.understudy)
+  if (state.writes_results())
     state.checkpoints.declare(items, steps, site);
 }
 
@@ -162,11 +162,11 @@ void Context::tabulate(Array &array, Profile profile) {
 }
 
 void Context::read(Array &array, Text path, Text dataset, Site site) {
-  read_array(state, array, {path, dataset, array.element}, site);
+  read_array(state, array, {path, dataset, widened(array.element)}, site);
 }
 
 void Context::read(Array &array, Text path, Text dataset, Index record, Site site) {
-  read_array(state, array, {path, dataset, array.element, record}, site);
+  read_array(state, array, {path, dataset, widened(array.element), record}, site);
 }
 
 const Table *Context::open_table(Text path, Text dataset, Element element, Items<Text> scales,
@@ -231,12 +231,12 @@ void Context::open_outputs() {
   // With no layouts nothing has yet looked at `--split`, and a bad one must cost no results.
   state.split();
   state.solvers.check_options(state);
-  if (!state.understudy)
+  if (state.writes_results())
     state.checkpoints.open_results();
 }
 
 void Context::record(int output, Index step, double time, Items<const Array *> arrays) {
-  if (state.understudy)
+  if (!state.writes_results())
     return;
   const Stopwatch stopwatch(state.timers[state.output_timers[output]]);
   state.results[output].record(step, time, arrays);
@@ -247,10 +247,15 @@ bool Context::restarts() const { return state.checkpoints.restarts(); }
 void Context::restore(Array &array, Text name) { state.checkpoints.restore(array, name); }
 
 bool Context::poll(Index step, bool last) {
-  return !state.understudy && state.checkpoints.poll(step, last);
+  if (state.writes_results())
+    return state.checkpoints.poll(step, last);
+  return !state.understudy && !last && step >= state.options.trial_steps;
 }
 
 void Context::checkpoint(Index step, double time, Items<const Array *> arrays) {
+  // A trial ends here, where tiled steps have caught up, and with nothing to say.
+  if (!state.writes_results())
+    throw Interruption{};
   state.checkpoints.take(step, time, arrays);
 }
 
@@ -300,17 +305,8 @@ void Context::end_stepping() {
   state.progress.erase();
 }
 
-int Context::declare_timer(Text name, Text kind, Site site) {
-  return state.timers.add(name, kind, site);
-}
-
 double Context::now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-void Context::add_time(int timer, double seconds) {
-  state.timers[timer].calls += 1;
-  state.timers[timer].seconds += seconds;
 }
 
 } // namespace fusion

@@ -14,10 +14,10 @@ void fill(const Array &array, const Box &box, T value) {
 
 template <class T>
 T poisonous() {
-  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-  if constexpr (std::is_same_v<T, Complex>)
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  if constexpr (std::is_class_v<T>)
     return {nan, nan};
-  else if constexpr (std::is_same_v<T, double>)
+  else if constexpr (std::is_floating_point_v<T>)
     return nan;
   else
     return static_cast<T>(Index{1} << 60);
@@ -55,7 +55,7 @@ void clear(Array &array, Combiner combiner, int threads) {
 void poison(Array &array) {
   if (volume(array.rank, array.window) == 0)
     return;
-  with_type(array.element, [&]<class T>(T) {
+  with_stored_type(array.element, [&]<class T>(T) {
     for (const Box &box : difference(array.rank, array.window, array.owned))
       fill(array, box, poisonous<T>());
   });

@@ -8,14 +8,16 @@
 namespace fusion {
 namespace {
 
-constexpr Index aligned_elements = 8;
-/// Padding a shorter row could waste more than a tenth of it.
-constexpr Index shortest_padded_row = 64;
+/// Padding a row of fewer vectors could waste more than a tenth of it.
+constexpr Index shortest_padded_row = 8;
 /// Rows or planes that are a multiple of this many bytes apart crowd into a few cache sets.
 constexpr Index critical_stride = 2048;
-/// Enough to align 8 of the widest elements. As much is left free round each array, so that a
-/// vector load that hangs over its end is harmless.
+/// Enough to align a vector of the widest elements. As much is left free round each array, so that
+/// a vector load that hangs over its end is harmless.
 constexpr Index alignment = 128;
+
+/// As many as the widest vector has lanes.
+Index aligned_elements(const Array &array) { return is_single(array.element) ? 16 : 8; }
 
 Index round_up(Index value, Index step) { return (value + step - 1) / step * step; }
 
@@ -37,7 +39,7 @@ Index staggered(Index lowest, Index bytes, Index number) {
 /// The bytes before the window's first element that align its first row.
 Index lead_of(const Array &array) {
   const Index first = array.rank == 0 ? 0 : array.window[array.rank - 1].begin;
-  return (first & (aligned_elements - 1)) * bytes_of(array.element);
+  return (first & (aligned_elements(array) - 1)) * bytes_of(array.element);
 }
 
 } // namespace
@@ -47,10 +49,10 @@ void choose_strides(Array &array) {
   for (int dim = array.rank - 1; dim >= 0; --dim) {
     array.strides[dim] = stride;
     stride *= array.window[dim].size();
-    if (dim == array.rank - 1 && stride >= shortest_padded_row)
-      stride = round_up(stride, aligned_elements);
+    if (dim == array.rank - 1 && stride >= shortest_padded_row * aligned_elements(array))
+      stride = round_up(stride, aligned_elements(array));
     if (stride > 0 && stride * bytes_of(array.element) % critical_stride == 0)
-      stride += aligned_elements;
+      stride += aligned_elements(array);
   }
 }
 

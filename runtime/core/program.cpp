@@ -29,8 +29,9 @@ int run_with(const Program &program, Options options, const std::shared_ptr<Comm
       std::puts(options.answer.c_str());
     return 0;
   }
-  if (options.dry_run) {
+  if (options.dry_run || options.trial_steps > 0)
     release_signals();
+  if (options.dry_run) {
     guarded([&] { dry_run(program, std::move(options), *ranks); });
     return 0;
   }
@@ -45,6 +46,8 @@ int run_with(const Program &program, Options options, const std::shared_ptr<Comm
     if (!run.interruption.empty())
       fmt::print(stderr, "{}\n", run.interruption);
   });
+  if (run.timers.trace)
+    run.timers.trace->write(*ranks, run.options.trace_file);
   return run.interruption.empty() ? 0 : exit_unfinished;
 }
 

@@ -1,7 +1,9 @@
 #include "core/run.h"
 
+#include "comm/waiting.h"
 #include "io/params_file.h"
 #include "plan/understudy.h"
+#include "profile/roofs.h"
 
 #include <omp.h>
 
@@ -12,6 +14,8 @@ Run::State(const Program &program, Options given, std::shared_ptr<Communicator> 
       params(program.params), domain(std::move(communicator)),
       results(domain, memory, lanes, options),
       progress(ranks().is_root() ? options.progress : ProgressStyle::none), created(mark()) {
+  if (!options.trace_file.empty() && !options.dry_run)
+    timers.trace.emplace(ranks(), threads);
   if (!options.params_file.empty()) {
     std::string text;
     ranks().on_root([&] { text = load_params_file(options.params_file); });
@@ -58,7 +62,30 @@ Index Run::table_bytes() const {
   return bytes;
 }
 
+Run::Mark Run::mark() const {
+  return {now(), ranks().traffic(), Waiting::seconds(), timers.idle_seconds,
+          timers.seconds_of("write") + timers.seconds_of("checkpoint")};
+}
+
+/// Useful time is what a thread spends neither waiting for other ranks nor idle in a sweep.
+static Report::Efficiency efficiency_between(const Run &run, const Run::Mark &began,
+                                             const Run::Mark &ended) {
+  Communicator &ranks = run.ranks();
+  const double elapsed = ended.seconds - began.seconds;
+  const double own = elapsed - (ended.waiting_seconds - began.waiting_seconds);
+  const double useful = own - (ended.idle_seconds - began.idle_seconds) / run.threads;
+  const auto mean = [&](double value) {
+    return ranks.combine(value, Combiner::sum) / ranks.size();
+  };
+  const double busiest = ranks.combine(own, Combiner::max);
+  const double balance = mean(useful) / busiest;
+  const double communication = busiest / ranks.combine(elapsed, Combiner::max);
+  return {balance * communication, balance, communication, mean(own) / busiest};
+}
+
 Report Run::report() {
+  // A shorter run would be slowed by measuring the roofs.
+  constexpr double shortest_judged_seconds = 0.02;
   const Mark end = mark(), began = stepping_began.value_or(end),
              ended = stepping_ended.value_or(end);
   const auto most = [&](auto value) { return ranks().combine(value, Combiner::max); };
@@ -76,6 +103,12 @@ Report Run::report() {
   report.memory_peak_bytes = most(memory.resident_bytes() + table_bytes());
   report.bytes_sent = total(ended.traffic.bytes - began.traffic.bytes);
   report.messages_sent = total(ended.traffic.messages - began.traffic.messages);
+  report.single = program.single;
+  report.file_seconds = most(ended.file_seconds - began.file_seconds);
+  if (steps > 0)
+    report.efficiency = efficiency_between(*this, began, ended);
+  if (report.stepping_seconds >= shortest_judged_seconds)
+    report.roofs = measure_roofs(ranks(), program.single);
   for (int number = 0; number < std::ssize(domain.layouts); ++number) {
     Report::Split &split = report.splits.emplace_back();
     split.layout = domain.layouts[number].name;

@@ -13,6 +13,7 @@
 #include "solve/banded/buffer.h"
 #include "solve/solvers.h"
 #include "spectral/transforms.h"
+#include "sweep/tuning.h"
 
 namespace fusion {
 
@@ -31,10 +32,13 @@ struct Context::State {
   /// Chooses the layouts' grids, if that has not been done.
   void split();
   Index table_bytes() const;
+  /// A dry run and a trial do not.
+  bool writes_results() const { return !understudy && options.trial_steps == 0; }
 
   const Program &program;
   const Options options;
   const int threads;
+  const sweep::Tuning tuning{program, options, threads};
   Params params;
   std::deque<std::vector<double>> lists;
 
@@ -68,8 +72,10 @@ struct Context::State {
   struct Mark {
     double seconds;
     Traffic traffic;
+    double waiting_seconds, idle_seconds, file_seconds;
   };
-  Mark mark() const { return {now(), ranks().traffic()}; }
+  Mark mark() const;
+  bool is_stepping() const { return stepping_began && !stepping_ended; }
   Mark created;
   std::optional<Mark> stepping_began, stepping_ended;
   Index steps = 0; ///< Those of this job.

@@ -8,7 +8,7 @@ namespace fusion {
 namespace {
 
 void copy_rows(Element element, int rank, const Box &box, const View &target, const View &source) {
-  with_type(element, [&]<class T>(T) {
+  with_stored_type(element, [&]<class T>(T) {
     for_each_row<2>(rank, box, {&target, &source}, Order::any,
                     [](Index length, std::array<Row, 2> rows) {
                       const auto [to, from] = rows;
@@ -105,6 +105,21 @@ void copy(Element element, int rank, const Box &box, const View &target, const V
     turned[last] = {begin, std::min(begin + strip, box[last].end)};
     copy_rows(element, rank, turned, to, from);
   }
+}
+
+void convert(Element to, Element from, int rank, const Box &box, const View &target,
+             const View &source) {
+  if (to == from)
+    return copy(to, rank, box, target, source);
+  with_part_type(to, [&]<class T>(T) {
+    using S = std::conditional_t<std::is_same_v<T, float>, double, float>;
+    for_each_row<2>(rank, box, {&target, &source}, Order::any,
+                    [parts = parts_in(to)](Index length, std::array<Row, 2> rows) {
+                      for (int part = 0; part < parts; ++part)
+                        for (Index i = 0; i < length; ++i)
+                          (&rows[0].at<T>(i))[part] = static_cast<T>((&rows[1].at<S>(i))[part]);
+                    });
+  });
 }
 
 } // namespace fusion

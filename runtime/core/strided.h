@@ -1,6 +1,7 @@
 // Loops over a box of several arrays at once, whatever their number of dimensions.
 #pragma once
 
+#include "core/elements.h"
 #include "fusion/array.h"
 
 #include <algorithm>
@@ -10,25 +11,6 @@
 #include <vector>
 
 namespace fusion {
-
-constexpr Index bytes_of(Element element) {
-  return element == Element::boolean ? 1 : element == Element::complex ? 16 : 8;
-}
-
-/// Calls `action` with a zero of the type that stores an element.
-template <class Action>
-void with_type(Element element, Action action) {
-  switch (element) {
-  case Element::boolean:
-    return action(bool{});
-  case Element::integer:
-    return action(Index{});
-  case Element::real:
-    return action(double{});
-  case Element::complex:
-    return action(Complex{});
-  }
-}
 
 Index volume(int rank, const Box &box);
 /// A box with its interval along one dimension replaced.
@@ -145,5 +127,8 @@ void for_each_row(int rank, const Box &box, const std::array<const View *, N> &v
 
 /// Copies a box, of which the two views have no point in common.
 void copy(Element element, int rank, const Box &box, const View &target, const View &source);
+/// The same, between elements that may differ in precision.
+void convert(Element to, Element from, int rank, const Box &box, const View &target,
+             const View &source);
 
 } // namespace fusion

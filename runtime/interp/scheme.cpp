@@ -71,9 +71,10 @@ void gather_distances(const lines::Batch &batch, const lines::Bundle &bundle, co
   batch.locate(distance, bundle.first, bundle.all_lanes(), offsets);
   for (Index first = 0; first < bundle.all_lanes(); first += bundle.lanes)
     for (int part = 0; part < parts; ++part)
-      for (const Index offset : std::span(offsets + first, bundle.lanes))
-        *distances++ =
-            scale * *reinterpret_cast<const double *>(distance.data<std::byte>() + offset);
+      with_part_type(distance.element, [&]<class T>(T) {
+        for (const Index offset : std::span(offsets + first, bundle.lanes))
+          *distances++ = scale * *reinterpret_cast<const T *>(distance.data<std::byte>() + offset);
+      });
 }
 
 } // namespace
@@ -107,7 +108,7 @@ void AxisScheme::run(const Tile &tile, const Array &target, const Array &source,
                      const Array *distance) const {
   const lines::Batch batch = batch_of(tile, target, source, axis);
   const Index count = batch.count(), n = recipe.points, ghosts = distance ? 0 : recipe.reach;
-  const int parts = target.element == Element::complex ? 2 : 1;
+  const int parts = parts_in(target.element);
   const bool bundles = widest == bundle_reals && count >= fewest_bundled;
   const int lanes = bundles ? group_lanes : 1, reals = bundles ? bundle_reals : parts;
   lines::Bundle bundle = {0, reals / parts / lanes, lanes, widest_vector_bits()};

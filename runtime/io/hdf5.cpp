@@ -51,14 +51,14 @@ Handle file_access() {
 }
 
 Handle type_of(Element element, bool single) {
-  const hid_t real = single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+  const hid_t real = single || is_single(element) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
   if (element == Element::boolean) {
     Handle type(H5Tenum_create(H5T_NATIVE_INT8));
     for (const std::int8_t value : {0, 1})
       check(H5Tenum_insert(type, value ? "TRUE" : "FALSE", &value));
     return type;
   }
-  if (element == Element::complex) {
+  if (parts_in(element) == 2) {
     Handle type(H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(real)));
     check(H5Tinsert(type, "r", 0, real));
     check(H5Tinsert(type, "i", H5Tget_size(real), real));

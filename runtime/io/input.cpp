@@ -132,7 +132,7 @@ const Edition &Reading::edition() {
 void Reading::fill(Array &array, Memory &memory) {
   const Edition &file = edition();
   together([&] {
-    Dataset dataset(file, name.dataset, array.element);
+    Dataset dataset(file, name.dataset, name.element);
     // With one more axis than an item has, the first is for its records.
     if (name.record || (dataset.has_records() && array.rank < dataset.rank()))
       dataset.choose_record(name.record);

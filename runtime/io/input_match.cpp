@@ -1,5 +1,6 @@
 #include "io/input_match.h"
 
+#include "core/elements.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -180,7 +181,7 @@ std::vector<Match> match(const Dataset &dataset, const Domain &domain, const Arr
     const int own = static_cast<int>(matches.size());
     Match &match = matches.emplace_back(Match{dim});
     if (!scales[own].empty())
-      match.taps = regrid(dataset.scale(own, scales[own]), targets[dim], array.element);
+      match.taps = regrid(dataset.scale(own, scales[own]), targets[dim], widened(array.element));
     else if (dataset.shape[own] != targets[dim].count())
       refuse_shape(dataset, targets);
   }

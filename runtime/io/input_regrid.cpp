@@ -44,7 +44,7 @@ class Filler {
 public:
   Filler(Array &array, Dataset &dataset, const std::vector<Match> &matches, Memory &memory)
       : dataset(dataset), matches(matches), memory(memory), rank(array.rank),
-        element(array.element), target(array) {
+        element(widened(array.element)), stored(array.element), target(array) {
     for (const View plain(array); const Match &match : matches) {
       const int dim = static_cast<int>(overlaps.size());
       owned[dim] = array.owned[match.dim];
@@ -109,7 +109,7 @@ private:
       }
       held[dim] = box[dim];
     }
-    copy(element, rank, box, target, View(values, element, rank, box));
+    convert(stored, element, rank, box, target, View(values, element, rank, box));
   }
 
   /// Packs the runs of the dataset into `values`, as the box `held`.
@@ -164,7 +164,7 @@ private:
   const std::vector<Match> &matches;
   Memory &memory;
   int rank;
-  Element element;
+  Element element, stored;
   View target;
   Box owned{};
   std::vector<bool> overlaps;

@@ -112,7 +112,7 @@ hsize_t require_same(hid_t file, const Domain &domain, const StoredItem &item) {
 
 StoredItem::StoredItem(const Domain &domain, const OutputItem &item, Storage storage)
     : name(item.name), array(item.array), rank(array->rank), stride(storage.stride),
-      single(storage.single && array->element >= Element::real),
+      single(storage.single && array->element >= Element::real && !is_single(array->element)),
       // A compressed chunk cannot grow in place, so it holds one record: too few for a scalar.
       compressed(storage.compress && rank > 0), whole(thinned(domain.whole(*array))) {}
 

@@ -12,11 +12,31 @@ enum class Action : std::uint8_t { gather, accumulate, scatter };
 /// How a vector's lanes lie in an array.
 enum class Spacing : std::uint8_t { packed, same, scattered };
 
+/// The type of each part of a stored number.
+template <class S>
+using PartOf =
+    std::conditional_t<std::is_same_v<S, float> || std::is_same_v<S, SingleComplex>, float, double>;
+
+/// Neighbouring reals of either precision.
+template <class V, class T>
+FUSION_INLINE V load_reals(const T *from) {
+  simd::Like<T, V> stored;
+  __builtin_memcpy(&stored, from, sizeof stored);
+  return simd::convert<double>(stored);
+}
+
+template <class T, class V>
+FUSION_INLINE void store_reals(T *to, const V &value) {
+  const auto stored = simd::convert<T>(value);
+  __builtin_memcpy(to, &stored, sizeof stored);
+}
+
 /// The points of some lines that fill a vector, which are stored as `S`.
 template <class V, class S, Spacing How>
 struct Points {
   static constexpr int width = Cell<V>::width;
-  static constexpr bool is_complex = std::is_same_v<S, Complex>;
+  static constexpr bool is_complex = std::is_class_v<S>;
+  using T = PartOf<S>;
 
   FUSION_INLINE Points(const Index *lanes) { // NOLINT(google-explicit-constructor)
     std::copy_n(lanes, width, offsets);
@@ -46,24 +66,25 @@ struct Points {
     else if constexpr (How != Spacing::packed)
       return each<Part>(row, std::make_integer_sequence<int, width>());
     else if constexpr (is_complex)
-      return simd::load_part<V, Part>(at(row, 0));
+      return simd::convert<double>(simd::load_part<simd::Like<T, V>, Part>(at(row, 0)));
     else
-      return Cell<V>::load(at(row, 0));
+      return load_reals<V>(at(row, 0));
   }
 
   FUSION_INLINE void store(std::byte *row, const double *cell) const {
     constexpr Index imaginary = Cell<V>::lanes;
     if constexpr (How == Spacing::packed && is_complex) {
-      simd::store(at(row, 0), Cell<V>::load(cell), Cell<V>::load(cell + imaginary));
+      simd::store(at(row, 0), simd::convert<T>(Cell<V>::load(cell)),
+                  simd::convert<T>(Cell<V>::load(cell + imaginary)));
     } else if constexpr (How == Spacing::packed) {
-      Cell<V>::store(at(row, 0), Cell<V>::load(cell));
+      store_reals(at(row, 0), Cell<V>::load(cell));
     } else {
 #pragma GCC unroll 8
       for (int lane = 0; lane < width; ++lane)
         if constexpr (is_complex)
-          *at(row, lane) = {cell[lane], cell[lane + imaginary]};
+          *at(row, lane) = {static_cast<T>(cell[lane]), static_cast<T>(cell[lane + imaginary])};
         else
-          *at(row, lane) = cell[lane];
+          *at(row, lane) = static_cast<S>(cell[lane]);
     }
   }
 
@@ -134,8 +155,8 @@ struct Copy {
   /// For lines that are contiguous, as are the cells' parts. Gives the points that are left.
   template <class V, class S>
   FUSION_INLINE Interval run_squares(const Index *offsets, double *cell, Interval range) const {
-    constexpr int width = Cell<V>::width, parts = simd::lanes<S>;
-    const Points<V, double, Spacing::scattered> points(offsets);
+    constexpr int width = Cell<V>::width, parts = std::is_class_v<S> ? 2 : 1;
+    const Points<V, PartOf<S>, Spacing::scattered> points(offsets);
     for (; range.size() >= width / parts; range.begin += width / parts) {
       std::byte *row = lines.start + range.begin * Index{sizeof(S)};
       const auto part = [&](int i) {
@@ -146,18 +167,19 @@ struct Copy {
       V square[width];
 #pragma GCC unroll 8
       for (int i = 0; i < width; ++i)
-        square[i] = Cell<V>::load(Do == Action::scatter ? part(i) : points.at(row, i));
+        square[i] =
+            Do == Action::scatter ? Cell<V>::load(part(i)) : load_reals<V>(points.at(row, i));
       transpose(square);
 #pragma GCC unroll 8
       for (int i = 0; i < width; ++i)
-        put(Do == Action::scatter ? points.at(row, i) : part(i), square[i]);
+        Do == Action::scatter ? store_reals(points.at(row, i), square[i]) : put(part(i), square[i]);
     }
     return range;
   }
 
   template <class V, class S>
   FUSION_INLINE void run_vector(const Index *offsets, double *cell, Interval range) const {
-    if constexpr (Cell<V>::width > 1 && (std::is_same_v<S, double> || std::is_same_v<S, Complex>)) {
+    if constexpr (Cell<V>::width > 1 && !std::is_integral_v<S>) {
       Index gaps = 0, changes = 0;
       for (int lane = 0; lane < Cell<V>::width; ++lane) {
         gaps |= offsets[lane] - offsets[0] - lane * Index{sizeof(S)};
@@ -167,7 +189,7 @@ struct Copy {
         return run_points<V, S, Spacing::packed>(offsets, cell, range);
       if (Do != Action::scatter && changes == 0)
         return run_points<V, S, Spacing::same>(offsets, cell, range);
-      if (lines.stride == sizeof(S) && cells.is_complex == std::is_same_v<S, Complex>)
+      if (lines.stride == sizeof(S) && cells.is_complex == std::is_class_v<S>)
         range = run_squares<V, S>(offsets, cell, range);
     }
     run_points<V, S, Spacing::scattered>(offsets, cell, range);
@@ -194,6 +216,12 @@ struct Copy {
       return copy.run_stored<V, double>();
     if (copy.lines.element == Element::complex)
       return copy.run_stored<V, Complex>();
+    if constexpr (Do != Action::accumulate) {
+      if (copy.lines.element == Element::single)
+        return copy.run_stored<V, float>();
+      if (copy.lines.element == Element::single_complex)
+        return copy.run_stored<V, SingleComplex>();
+    }
     if constexpr (Do == Action::gather)
       copy.lines.element == Element::boolean ? copy.run_stored<V, bool>()
                                              : copy.run_stored<V, Index>();

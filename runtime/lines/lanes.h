@@ -63,7 +63,7 @@ struct Cells {
 /// Sets so many cells of each group. Bools and ints become reals, and real cells drop any
 /// imaginary part.
 void gather(const Bundle &bundle, const Cells &cells, const Lines &lines, Index count);
-/// Adds to the cells instead, times a sign.
+/// Adds lines of double precision to the cells instead, times a sign.
 void accumulate(const Bundle &bundle, const Cells &cells, const Lines &lines, Index count,
                 double sign);
 /// The other way. Real lines drop any imaginary part, and complex ones need complex cells.

@@ -28,6 +28,8 @@ Forecast rehearse(const Program &program, Options options, int ranks,
   Forecast forecast{};
   forecast.program = program.name;
   forecast.threads = run.threads;
+  for (const Axis &axis : run.domain.axes)
+    forecast.axes.emplace_back(axis.name, axis.size());
   const Balance balance{run.domain.axes, run.domain.layouts, run.workload,
                         rehearsal.busy_layouts()};
   forecast.division = balance.of(ranks, wishes);

@@ -26,6 +26,7 @@ struct Forecast {
 
   std::string program;
   int threads;
+  std::vector<std::pair<std::string, Index>> axes; ///< With their sizes.
   Division division;
   Index memory_bytes;          ///< Of the fullest rank.
   Index buffer_bytes;          ///< The part of that which holds no array.

@@ -23,6 +23,9 @@ std::string format_json(const Forecast &forecast) {
   json["program"] = forecast.program;
   describe(json, forecast.division);
   json["threads"] = forecast.threads;
+  json["axes"] = Json::object();
+  for (const auto &[name, size] : forecast.axes)
+    json["axes"][name] = size;
   json["memory_bytes"] = forecast.memory_bytes;
   json["buffer_bytes"] = forecast.buffer_bytes;
   json["arrays"] = Json::array();

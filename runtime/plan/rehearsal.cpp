@@ -84,6 +84,8 @@ bool Rehearsal::makes_up(Array &result) {
   const std::optional<double> value = result.rank == 0 ? make_up(result) : std::nullopt;
   if (value && result.element == Element::real)
     *result.data<double>() = *value;
+  if (value && result.element == Element::single)
+    *result.data<float>() = static_cast<float>(*value);
   return value.has_value();
 }
 

@@ -19,9 +19,9 @@ public:
       axes.push_back(dim.axis);
   }
 
-  void add_stage(Items<StageDim> dims, Index stage_cost) override {
-    real.add_stage(dims, stage_cost);
-    cost += stage_cost;
+  void add_stage(Items<StageDim> dims, Work work) override {
+    real.add_stage(dims, work);
+    cost += work.cost;
   }
 
   void add_halo(Halo &halo, Array &array, Items<const Array *> givens, Items<Fill> fills) override {
@@ -67,6 +67,8 @@ public:
   }
   void finish() override {}
   bool remote(int, int) const override { return false; }
+  void fill_rows(const Array &, Givens, const Box &) const override {}
+  void fill_around(Array &array, Givens givens, const Box &) override { start(array, givens); }
 
 private:
   Rehearsal &rehearsal;
@@ -132,7 +134,11 @@ public:
   Index bytes(Domain &domain, int rank) const {
     if (is_in_slices && real.takes_slices(domain))
       return solve::banded::SliceSolver::forecast_bytes(real.system);
-    return may_be_reached() ? real.forecast_bytes(domain, rank, inputs) : 0;
+    Index bytes = may_be_reached() ? real.forecast_bytes(domain, rank, inputs) : 0;
+    if (!real.takes_singles(domain))
+      for (const Array *array : operands)
+        bytes += solve::Widening::forecast_bytes(domain, *array, rank);
+    return bytes;
   }
 
   solve::SharedBytes shared_bytes(Domain &domain) const {
@@ -147,8 +153,10 @@ public:
       std::ranges::copy(axes_of(*input), std::back_inserter(axes));
   }
 
-  void solve(Items<Array *> unknowns, Items<const Array *>) override {
+  void solve(Items<Array *> unknowns, Items<const Array *> right_sides) override {
     leave_out();
+    operands = right_sides;
+    operands.insert(operands.end(), unknowns.begin(), unknowns.end());
     for (Array *unknown : unknowns) {
       rehearsal.use(unknown->layout);
       rehearsal.skip(axes_of(*unknown));
@@ -176,7 +184,7 @@ private:
 
   Rehearsal &rehearsal;
   solve::Equation &real;
-  std::vector<const Array *> inputs;
+  std::vector<const Array *> inputs, operands;
   bool is_set_up = false, is_in_slices = false;
 };
 

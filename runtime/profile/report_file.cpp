@@ -48,6 +48,14 @@ void write_report_file(const Report &report, const std::string &path) {
   json["memory_peak_bytes"] = report.memory_peak_bytes;
   json["bytes_sent"] = report.bytes_sent;
   json["messages_sent"] = report.messages_sent;
+  json["precision"] = report.single ? "single" : "double";
+  const std::optional<Report::Efficiency> &efficiency = report.efficiency;
+  json["parallel_efficiency"] = efficiency ? Json(efficiency->parallel) : Json();
+  json["load_balance"] = efficiency ? Json(efficiency->load_balance) : Json();
+  json["communication_efficiency"] = efficiency ? Json(efficiency->communication) : Json();
+  json["roof_GB_per_s"] = report.roofs ? Json(report.roofs->bytes / 1e9) : Json();
+  json["roof_GFlop_per_s"] = report.roofs ? Json(report.roofs->flops / 1e9) : Json();
+  json["advice"] = advise(report);
   json["splits"] = Json::object();
   for (const Report::Split &split : report.splits)
     for (const auto &[axis, parts] : split.parts)
@@ -65,16 +73,30 @@ void write_report_file(const Report &report, const std::string &path) {
     row["calls"] = region.calls;
     row["seconds"] = region.seconds;
     row["fastest_seconds"] = region.fastest_seconds;
+    if (region.kind != "kernel")
+      continue;
+    row["bytes"] = region.bytes;
+    row["flops"] = region.flops;
+    row["GB_per_s"] = region.has_rates() ? Json(region.bytes / region.seconds / 1e9) : Json();
+    row["GFlop_per_s"] = region.has_rates() ? Json(region.flops / region.seconds / 1e9) : Json();
   }
+  write_text_file(path, "report", [&](std::ostream &file) {
+    file << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  });
+}
 
+void write_text_file(const std::string &path, Text what,
+                     const std::function<void(std::ostream &)> &fill) {
   // If the folder cannot be made, opening the file fails and says why.
   std::error_code ignored;
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
   std::ofstream file(path);
-  file << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  const int refusal = file ? 0 : errno;
+  fill(file);
   file.close();
   if (!file)
-    throw Error(fmt::format("cannot write the report '{}': {}", path, std::strerror(errno)));
+    throw Error(fmt::format("cannot write the {} '{}': {}", what, path,
+                            std::strerror(refusal ? refusal : errno)));
 }
 
 } // namespace fusion

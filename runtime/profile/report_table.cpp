@@ -9,17 +9,31 @@ namespace {
 
 constexpr std::size_t most_rows = 12;
 
+/// In thousands of millions a second, and as a share of its roof.
+std::string format_rate(const Report &report, const Report::Region &region, bool of_flops) {
+  if (!region.has_rates())
+    return "";
+  const double rate = (of_flops ? region.flops : region.bytes) / region.seconds;
+  const std::string text = fmt::format("{:.1f}", rate / 1e9);
+  if (!report.roofs)
+    return text;
+  const double roof = of_flops ? report.roofs->flops : report.roofs->bytes;
+  return fmt::format("{} {:>4.0f}%", text, 100 * rate / roof);
+}
+
 std::string format_regions(const Report &report) {
   if (report.regions.empty())
     return "";
-  constexpr auto row = "{:>10} {:>10} {:>9} {:>5}  {:<9} {}\n";
-  std::string text = fmt::format(row, "seconds", "fastest", "calls", "line", "kind", "name");
+  constexpr auto row = "{:>10} {:>10} {:>9} {:>13} {:>13} {:>5}  {:<9} {}\n";
+  std::string text =
+      fmt::format(row, "seconds", "fastest", "calls", "GB/s", "GFlop/s", "line", "kind", "name");
   const std::size_t shown = std::min(report.regions.size(), most_rows);
   for (std::size_t i = 0; i < shown; ++i) {
     const Report::Region &region = report.regions[i];
     text += fmt::format(row, fmt::format("{:.4f}", region.seconds),
-                        fmt::format("{:.4f}", region.fastest_seconds), region.calls, region.line,
-                        region.kind, region.name);
+                        fmt::format("{:.4f}", region.fastest_seconds), region.calls,
+                        format_rate(report, region, false), format_rate(report, region, true),
+                        region.line, region.kind, region.name);
   }
   if (shown < report.regions.size())
     text += fmt::format("  and {} more, which --report lists\n", report.regions.size() - shown);
@@ -73,7 +87,17 @@ std::string format_table(const Report &report) {
   if (report.messages_sent > 0)
     text += fmt::format("; sent {} in {}", show_bytes(static_cast<double>(report.bytes_sent)),
                         counted(report.messages_sent, "message"));
-  return text + '\n';
+  text += '\n';
+  if (report.roofs)
+    text += fmt::format("roofs: {:.1f} GB/s from memory, {:.0f} GFlop/s\n",
+                        report.roofs->bytes / 1e9, report.roofs->flops / 1e9);
+  if (const auto &efficiency = report.efficiency; efficiency && report.ranks * report.threads > 1)
+    text +=
+        fmt::format("parallel efficiency {:.0f}%: load balance {:.0f}%, communication {:.0f}%\n",
+                    100 * efficiency->parallel, 100 * efficiency->load_balance,
+                    100 * efficiency->communication);
+  const std::string advice = advise(report);
+  return advice.empty() ? text : fmt::format("{}advice: {}\n", text, advice);
 }
 
 } // namespace fusion

@@ -252,7 +252,7 @@ private:
   Timer &timer;
   Chain chain;
   Box share;
-  sweep::Tuning tuning = sweep::Tuning::current();
+  const sweep::Tuning &tuning = state.tuning;
   std::vector<Work> works;
   bool has_partials = false;
   std::vector<Claims> claims = std::vector<Claims>(state.threads);

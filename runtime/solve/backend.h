@@ -84,6 +84,8 @@ struct MethodEntry {
   Index (*forecast_bytes)(const System &system, Domain &domain, Method method);
   /// What it needs besides, if anything.
   SharedBytes (*forecast_shared)(const System &system, Domain &domain) = nullptr;
+  /// Whether a regular system's unknowns and right sides may be in single precision.
+  bool (*takes_singles)(const System &system, Domain &domain) = nullptr;
 };
 
 extern const MethodEntry banded_entry, spectral_entry, multigrid_entry, petsc_entry;

@@ -89,6 +89,11 @@ SharedBytes Equation::forecast_shared(Domain &domain) const {
   return forecast ? forecast(system, domain) : SharedBytes{};
 }
 
+bool Equation::takes_singles(Domain &domain) const {
+  const auto takes = entry_of(method()).takes_singles;
+  return system.run.program.single && takes && takes(system, domain);
+}
+
 void Equation::read_arguments(const MethodArguments &given) {
   arguments = Arguments(given);
   if (const std::optional<std::string> fault = arguments.fault())
@@ -173,8 +178,10 @@ void Equation::set_up(std::span<const Array *const> inputs) {
     settings.command_line = system.run.options.petsc_options;
     settings.prefix = name() + "_";
     try {
-      if (!is_made)
+      if (!is_made) {
         gauged.use(entry_of(method()).make(system, method()));
+        keeps_singles = takes_singles(system.domain());
+      }
       is_made = true;
       gauged.set_up(inputs, settings);
       break;
@@ -223,6 +230,20 @@ void Equation::forget_attempt(std::span<Array *const> unknowns) const {
 }
 
 void Equation::solve(Items<Array *> unknowns, Items<const Array *> right_sides) {
+  if (keeps_singles && !has_copies && gauged.is_regular())
+    return solve_as_given(unknowns, right_sides);
+  wide.clear();
+  for (const std::span<const Array *const> arrays :
+       {std::span<const Array *const>(unknowns), std::span(right_sides)})
+    for (const Array *array : arrays)
+      wide.push_back(widening.lend(*array, wide.size(), system.run.arrays, system.run.threads));
+  solve_as_given(std::span(wide).first(unknowns.size()), std::span(wide).last(right_sides.size()));
+  for (std::size_t i = 0; i < unknowns.size(); ++i)
+    Widening::take_back(*unknowns.begin()[i], *wide[i]);
+}
+
+void Equation::solve_as_given(std::span<Array *const> unknowns,
+                              std::span<const Array *const> right_sides) {
   // A method with no copies gives way only in a set-up, so it had not yet done so for this
   // operator.
   if (has_copies && !has_failed && catch_up())

@@ -6,6 +6,7 @@
 #include "solve/banded/slice_solver.h"
 #include "solve/choice.h"
 #include "solve/gauged.h"
+#include "solve/widening.h"
 
 namespace fusion::solve {
 
@@ -33,6 +34,8 @@ public:
   /// About how much memory a rank of `domain` needs for the first method.
   Index forecast_bytes(Domain &domain, int rank, std::span<const Array *const> inputs) const;
   SharedBytes forecast_shared(Domain &domain) const;
+  /// Whether the present method needs no copies of arrays in single precision.
+  bool takes_singles(Domain &domain) const;
   /// Collective.
   Report::Solve summarise() const;
 
@@ -62,6 +65,7 @@ private:
   bool catch_up();
   void warn_of_petsc() const;
   void keep(std::span<const Array *const> inputs);
+  void solve_as_given(std::span<Array *const> unknowns, std::span<const Array *const> right_sides);
   void forget_attempt(std::span<Array *const> unknowns) const;
   /// Throws, or else adds a solve to the account.
   void judge(const Outcome &outcome);
@@ -80,11 +84,13 @@ private:
   std::optional<banded::SliceSolver> slices;
   std::size_t current = 0; ///< A method that has failed is not tried again.
   std::size_t resumed = 0; ///< What `current` was when the checkpoint was taken.
-  bool is_made = false, has_failed = false;
+  bool is_made = false, keeps_singles = false, has_failed = false;
   std::vector<Attempt> attempts;
   /// Copies of the inputs, which are up to date if `has_copies`.
   std::vector<Array *> copies;
   bool has_copies = false;
+  Widening widening;
+  std::vector<Array *> wide; ///< The unknowns and then the right sides of the present solve.
 
   Timer &set_up_timer, &solve_timer;
   Report::Solve account{};

@@ -16,6 +16,7 @@ public:
   void use(std::unique_ptr<Backend> method);
   void set_up(std::span<const Array *const> inputs, const Settings &settings);
   Outcome solve(std::span<Array *const> unknowns, std::span<const Array *const> right_sides);
+  bool is_regular() const { return !gauges.any(); }
 
 private:
   void set_up_with_pins(Operator op, const Settings &settings);

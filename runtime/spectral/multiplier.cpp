@@ -28,8 +28,6 @@ Box collapsed(const Problem &problem, Box box) {
   return box;
 }
 
-Index reals_in(Element element) { return element == Element::complex ? 2 : 1; }
-
 /// One thread's room for the kernel to fill.
 class Sample {
 public:
@@ -72,7 +70,7 @@ Survey::Survey(const Problem &problem, const Launch &multiplier, const Box &box,
   const Cells slabs(rank, whole, fit(rank, whole, {}, dims, slab_points));
   const Interval own = part_of({0, slabs.count()}, parts, part);
   const int last = dims.back();
-  const Index reals = reals_in(problem.multiplier);
+  const Index reals = parts_in(problem.multiplier);
   Sizes rows_whole{};
   rows_whole.fill(1);
   rows_whole[last] = sweep::unbounded;
@@ -149,7 +147,7 @@ public:
             std::atomic<Index> &used)
       : owner(owner), problem(owner.problem), kept(owner.route.kept),
         along(owner.route.order.back()), across(dims_of_multiplier(problem).back()),
-        reals(reals_in(problem.multiplier)), used(used), line(kept[along].size() * reals) {
+        reals(parts_in(problem.multiplier)), used(used), line(kept[along].size() * reals) {
     for (int side = 0; side < (problem.is_real() ? 2 : 1); ++side) {
       Side &own = sides.emplace_back(
           std::make_unique<Sample>(problem, launch,

@@ -17,9 +17,7 @@ constexpr Index least_reals = 8, least_complex = 4;
 
 } // namespace
 
-Tuning Tuning::current(int threads) {
-  return {threads, sweep::Tuning::current().forced_points > 0};
-}
+Tuning Tuning::current(int threads) { return {threads, sweep::forced_tile_points() > 0}; }
 
 LineShape shape_of(const Problem &problem, const Route &route, int pass) {
   return {problem.dims[route.order[pass]].points(), pass == 0 ? problem.space : Element::complex};

@@ -7,33 +7,34 @@
 namespace fusion::sweep {
 namespace {
 
-/// With more steps or a longer lag, a block would only have to be narrower.
-constexpr Index most_steps = 32, longest_lag = 32;
 /// A piece is so many lags long. With a lag shorter than the next number, little would be saved.
 constexpr Index lags_a_piece = 10, shortest_useful_lag = 3;
 /// A rim at the ends of rows has a cache miss for every few points, which shorter rows cannot
 /// repay.
 constexpr Index shortest_open_row = 768;
-/// A thread with less data than this finds most of it in the last cache anyway.
-constexpr Index fewest_tiles = 2 * tiles_in_last_cache;
 /// The additions of a thread in about two seconds. A signal must wait for the backlog.
 constexpr double most_work = 1e10;
 constexpr int most_shallow_runs = 3;
 
 } // namespace
 
+Backlog::Backlog(Context &context)
+    : context(context), tuning(context.internals().tuning),
+      shown(context.internals().timers.find("several steps", "tiles", {})) {}
+
 void Backlog::open(int new_layout, Items<int> axes, Index new_bytes,
                    Items<const Array *> new_feeders) {
   Run &run = context.internals();
   dims.clear();
-  if (run.understudy)
+  if (run.understudy || tuning.time_depth == 1)
     return;
   layout = new_layout;
   bytes = new_bytes;
   feeders = new_feeders;
   shallow_runs = 0;
   const Index threads = run.ranks().most(Index{run.threads});
-  const Index tile_bytes = run.ranks().most(tuning.tile_bytes);
+  // A thread with less data than this finds most of it in the last cache anyway.
+  const Index fewest_bytes = run.ranks().most(2 * tuning.last_bytes);
   points = 1 / static_cast<double>(threads);
   for (const int axis : axes) {
     const std::size_t dim = dims.size();
@@ -41,21 +42,27 @@ void Backlog::open(int new_layout, Items<int> axes, Index new_bytes,
     parts[dim] = run.domain.grid(layout).along(axis).parts;
     const Index size = run.domain.axes[axis].slots() / parts[dim];
     points *= static_cast<double>(size);
-    longest_lags[dim] = std::min(size / (dim == 0 ? threads : 1) / lags_a_piece, longest_lag);
-    if (dim + 1 == axes.size() && size < shortest_open_row)
+    longest_lags[dim] = std::min(size / (dim == 0 ? threads : 1) / lags_a_piece, tuning.time_depth);
+    if (dim + 1 < axes.size())
+      continue;
+    const bool is_short = size < shortest_open_row;
+    if (is_short)
       longest_lags[dim] = 0;
+    has_whole_rows =
+        parts[dim] == 1 && run.ranks().most((is_short && tuning.forced_points == 0) ||
+                                            Tiling::keeps_rows_whole(size, bytes, tuning));
   }
   if (tuning.forced_points > 0)
     longest_lags.fill(3 * tuning.forced_points);
-  else if (points * static_cast<double>(bytes) < static_cast<double>(fewest_tiles * tile_bytes) ||
+  else if (points * static_cast<double>(bytes) < static_cast<double>(fewest_bytes) ||
            longest_lags[0] < shortest_useful_lag)
     dims.clear();
 }
 
 Backlog::Pending &Backlog::pending() {
   if (!held)
-    held.emplace(Pending{Stages(context, layout, dims, bytes, tuning),
-                         Precedence(static_cast<int>(dims.size()))});
+    held.emplace(
+        Pending{Stages(context, layout, dims, bytes), Precedence(static_cast<int>(dims.size()))});
   return *held;
 }
 
@@ -89,24 +96,23 @@ const Array &Backlog::steady(const Array &array) {
 }
 
 void Backlog::add_stage(const Stages::Shape &shape, std::span<const Access> accesses,
-                        const Call &call, int timer) {
+                        const Call &call) {
   Pending &now = pending();
   Stages::Shape skewed = shape;
   now.precedence.add_stage(accesses, skewed.dims);
   now.stages.add(std::move(skewed));
   const std::span<const Index> bounds(keep(call.bounds.data(), call.bounds.size()),
                                       call.bounds.size());
-  now.entries.push_back({{keep(call.kernel), bounds}, shape.cost, timer});
-  now.cost += shape.cost;
+  now.entries.push_back({{keep(call.kernel), bounds}, shape.work.cost, shape.timer});
+  now.cost += shape.work.cost;
 }
 
 void Backlog::add_halo(const HaloUse &use) {
   Pending &now = pending();
   HaloUse &own = now.halos.emplace_back(use);
   own.array = keep(use.array);
-  own.stages_before = now.entries.size();
   for (const Array *&given : own.givens)
-    given = &steady(*given);
+    given = keep(&steady(*given));
   for (int position = 0; position < use.array->rank; ++position) {
     if (use.fills[position] == Fill::none)
       continue;
@@ -120,6 +126,36 @@ void Backlog::add_halo(const HaloUse &use) {
     for (int side = 0; side < 2; ++side)
       now.open[dim][side] |= has_rules || now.stages.has_neighbour(dim, side);
   }
+  const int along_rows = dim_along(*use.array, dims.back().axis);
+  if (along_rows >= 0 && use.fills[along_rows] == Fill::all_sides) {
+    own.has_row_filler = can_fill_by_rows(use);
+    (own.has_row_filler ? now.fills_rows : now.cannot_fill_rows) = true;
+    if (own.has_row_filler)
+      add_row_filler(own);
+  }
+  own.stages_before = now.entries.size();
+}
+
+bool Backlog::can_fill_by_rows(const HaloUse &use) const {
+  const std::span own(use.array->dims, use.array->rank);
+  return has_whole_rows && std::ranges::equal(own, dims, {}, &Dim::axis, &SweepDim::axis) &&
+         2 * std::max(own.back().low_margin, own.back().high_margin) + 2 <
+             context.count(own.back().axis, own.back().points);
+}
+
+void Backlog::add_row_filler(const HaloUse &use) {
+  Stages::Shape shape = {{}, {}, nullptr};
+  for (const Dim &along : std::span(use.array->dims, use.array->rank))
+    shape.dims.push_back({along.points, 0, 0, true, 0, 0, 0});
+  std::vector<Access> accesses = {{use.array, false, {}, {}}, {use.array, true, {}, {}}};
+  for (const Array *given : use.givens)
+    accesses.push_back({given, false, {}, {}});
+  const Givens givens(keep(use.givens.data(), use.givens.size()), use.givens.size());
+  const auto fill = [this, halo = use.halo, array = use.array, givens](const Tile &tile) {
+    if (held->goes_by_rows())
+      halo->fill_rows(*array, givens, tile.box);
+  };
+  add_stage(shape, accesses, {fill, {}});
 }
 
 /// A stage copies the plane as the tiles pass it, and the slice is later taken from that copy.
@@ -134,7 +170,7 @@ void Backlog::add_slice(Array &target, const Array &source, Items<int> axes, Ite
   for (const int axis : axes)
     plane.strides[dim_along(source, axis)] = 0;
 
-  Stages::Shape shape = {{}, 1};
+  Stages::Shape shape = {{}, {1, 0, 0, false}, nullptr};
   std::vector<Index> bounds;
   std::array<int, max_rank> positions{};
   for (int dim = 0; dim < rank; ++dim) {
@@ -152,7 +188,7 @@ void Backlog::add_slice(Array &target, const Array &source, Items<int> axes, Ite
     copy(plane.element, plane.rank, box, View(plane), from);
   };
   const Access access = {&source, false, {}, {}};
-  add_stage(shape, {&access, 1}, {copy_out, bounds}, -1);
+  add_stage(shape, {&access, 1}, {copy_out, bounds});
 
   const std::span<const int> kept_axes(keep(axes.begin(), axes.size()), axes.size());
   const std::span<const Index> kept_indices(keep(indices.begin(), indices.size()), indices.size());
@@ -166,16 +202,16 @@ void Backlog::add_slice(Array &target, const Array &source, Items<int> axes, Ite
 void Backlog::add_follower(const Kernel &work) { pending().followers.push_back(keep(work)); }
 
 bool Backlog::is_too_wide() const {
-  for (std::size_t dim = 0; dim < dims.size(); ++dim)
+  for (std::size_t dim = 0; dim < dims.size() - held->goes_by_rows(); ++dim)
     if (const Index lag = held->precedence.longest_lag(static_cast<int>(dim));
         lag > 0 &&
-        lag >= (dim == 0 || held->is_open_anywhere[dim] ? longest_lags[dim] : longest_lag))
+        lag >= (dim == 0 || held->is_open_anywhere[dim] ? longest_lags[dim] : tuning.time_depth))
       return true;
   return false;
 }
 
 void Backlog::end_step() {
-  if (held && (++held->steps >= most_steps || is_too_wide() ||
+  if (held && (++held->steps >= tuning.time_depth || is_too_wide() ||
                points * static_cast<double>(held->cost) >= most_work))
     run();
 }
@@ -183,8 +219,8 @@ void Backlog::end_step() {
 /// Tiles mix the stages too finely to time each, so they share the time by their costs.
 void Backlog::charge(double seconds) const {
   for (const Entry &entry : held->entries)
-    if (entry.timer >= 0)
-      context.internals().timers[entry.timer].seconds +=
+    if (entry.timer)
+      entry.timer->seconds +=
           seconds * static_cast<double>(entry.cost) / static_cast<double>(held->cost);
 }
 
@@ -195,20 +231,16 @@ void Backlog::run() {
   std::vector<Call> calls;
   for (const Entry &entry : held->entries)
     calls.push_back(entry.call);
-  double seconds = -Context::now();
-  stages.prepare(calls, held->open, true);
-  stages.run_cores();
-  auto next = held->halos.begin();
-  for (std::size_t stage = 0; stage <= stages.count(); ++stage) {
-    for (; next != held->halos.end() && next->stages_before == stage; ++next) {
-      seconds += Context::now();
-      next->halo->fill(*next->array, Givens(next->givens.data(), next->givens.size()));
-      seconds -= Context::now();
-    }
-    if (stage < stages.count())
-      stages.run_rim(stage);
-  }
-  charge(seconds + Context::now());
+  const bool by_rows = held->goes_by_rows();
+  if (by_rows)
+    held->open[dims.size() - 1] = {};
+  stages.prepare(calls, held->open, by_rows ? Depth::steps_by_rows : Depth::steps);
+  charge(stages.run(shown, held->halos, [&](const HaloUse &use) {
+    if (by_rows && use.has_row_filler)
+      use.halo->fill_around(*use.array, use.values(), stages.core_of(use.stages_before - 1));
+    else
+      use.halo->fill(*use.array, use.values());
+  }));
   for (const Kernel &follower : held->followers)
     follower({});
 

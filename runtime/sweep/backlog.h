@@ -4,6 +4,9 @@
 // follow in the program's order, each after its halos. So no point is computed twice, and the
 // messages are those of single steps. What waits for a probe's values comes last.
 //
+// Where a tile holds whole rows, the margins at their ends are filled inside it, by one more stage.
+// So those ends have no rims, which would cost a cache miss for every few points.
+//
 // Every rank holds back the same steps, since those end in collectives.
 #pragma once
 
@@ -15,18 +18,9 @@
 
 namespace fusion::sweep {
 
-struct HaloUse {
-  Halo *halo;
-  Array *array;
-  std::vector<const Array *> givens;
-  std::vector<Fill> fills;
-  std::size_t stages_before;
-  bool in_flight = false;
-};
-
 class Backlog {
 public:
-  Backlog(Context &context, const Tuning &tuning) : context(context), tuning(tuning) {}
+  explicit Backlog(Context &context);
 
   /// Collective. It stays closed if the arrays are too small to gain.
   void open(int layout, Items<int> axes, Index bytes, Items<const Array *> feeders);
@@ -36,8 +30,7 @@ public:
   const Array &steady(const Array &array);
 
   // These need it open.
-  void add_stage(const Stages::Shape &shape, std::span<const Access> accesses, const Call &call,
-                 int timer);
+  void add_stage(const Stages::Shape &shape, std::span<const Access> accesses, const Call &call);
   void add_halo(const HaloUse &use);
   void add_slice(Array &target, const Array &source, Items<int> axes, Items<Index> indices,
                  Site site);
@@ -52,7 +45,7 @@ private:
   struct Entry {
     Call call;
     Index cost;
-    int timer; ///< Or -1.
+    Timer *timer; ///< Or null.
   };
 
   template <class T>
@@ -60,19 +53,23 @@ private:
   Kernel keep(const Kernel &kernel);
   /// Gives an array memory of its own, for its window.
   void house(Array &array);
+  bool can_fill_by_rows(const HaloUse &use) const;
+  void add_row_filler(const HaloUse &use);
   bool is_too_wide() const;
   void charge(double seconds) const;
 
   Context &context;
-  Tuning tuning;
+  const Tuning &tuning;
+  Timer &shown; ///< Only in the timeline.
   int layout = 0;
   Index bytes = 0;
   std::vector<SweepDim> dims;
   std::vector<const Array *> feeders;
-  Sizes parts{};        ///< Of each dimension, among the ranks.
-  Sizes longest_lags{}; ///< Beyond these, the rims and seams would be too much of the work.
-  double points = 0;    ///< Of a mean thread.
-  int shallow_runs = 0; ///< How many in a row have held one step or less.
+  Sizes parts{};               ///< Of each dimension, among the ranks.
+  Sizes longest_lags{};        ///< Beyond these, the rims and seams would be too much of the work.
+  double points = 0;           ///< Of a mean thread.
+  bool has_whole_rows = false; ///< A tile may hold them.
+  int shallow_runs = 0;        ///< How many in a row have held one step or less.
 
   struct Pending {
     Stages stages;
@@ -82,7 +79,11 @@ private:
     std::vector<Kernel> followers{};
     OpenSides open{};
     std::array<bool, max_rank> is_open_anywhere{};
+    bool fills_rows = false;       ///< Some halo has a stage that does, just before it.
+    bool cannot_fill_rows = false; ///< Some other halo needs one, and cannot have it.
     Index steps = 0, cost = 0;
+
+    bool goes_by_rows() const { return fills_rows && !cannot_fill_rows; }
   };
   Pending &pending();
 

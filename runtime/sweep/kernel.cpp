@@ -1,5 +1,7 @@
 #include "fusion/kernel.h"
 
+#include "core/elements.h"
+
 #include <algorithm>
 #include <ranges>
 
@@ -7,9 +9,10 @@ namespace fusion {
 
 bool may_stream(const Tile &tile, Items<const Array *> arrays) {
   return tile.stream && std::ranges::all_of(arrays, [](const Array *array) {
-           return reinterpret_cast<std::uintptr_t>(array->origin) % (simd::line * sizeof(double)) ==
-                      0 &&
-                  (array->rank == 1 || array->strides[array->rank - 2] % simd::line == 0);
+           constexpr Index line_bytes = simd::line * sizeof(double);
+           return reinterpret_cast<std::uintptr_t>(array->origin) % line_bytes == 0 &&
+                  (array->rank == 1 ||
+                   array->strides[array->rank - 2] * bytes_of(array->element) % line_bytes == 0);
          });
 }
 

@@ -1,6 +1,7 @@
 #include "sweep/partition.h"
 
 #include <numeric>
+#include <ranges>
 
 namespace fusion::sweep {
 
@@ -27,15 +28,47 @@ Partition::Partition(const Box &box, std::span<const SweepDim> dims, const Sizes
         most >= wanted && (deals_evenly(box[dim].size(), wanted) || dim + 1 == rank);
     counts[dim] = enough ? wanted : std::max<Index>(most, 1);
     total *= counts[dim];
-    if (coupled && counts[dim] > 1)
+    if (coupled && counts[dim] > 1) {
       seam = dim;
+      seam_room = narrowest[dim];
+    }
   }
 }
 
 Index Partition::cut(int dim, Index number) const {
   if (number == 0 || number == counts[dim])
     return number == 0 ? -unbounded : unbounded;
-  return box[dim].begin + box[dim].size() * number / counts[dim];
+  return dim == moved ? cuts[number] : box[dim].begin + box[dim].size() * number / counts[dim];
+}
+
+bool Partition::is_uneven(const WorkIn &work_in, int threads) const {
+  Index all = 0, heaviest = 0;
+  for (int thread = 0; thread < threads; ++thread) {
+    Index own = 0;
+    for (Index number = total * thread / threads; number < total * (thread + 1) / threads; ++number)
+      own += work_in(piece(number));
+    all += own;
+    heaviest = std::max(heaviest, own);
+  }
+  return heaviest > all / threads + all / threads / plenty;
+}
+
+void Partition::even_out(const WorkIn &work_in) {
+  const int dim = static_cast<int>(std::ranges::find_if(counts, [](Index n) { return n > 1; }) -
+                                   counts.begin());
+  if (dim >= rank)
+    return;
+  const Index parts = counts[dim], room = dim == seam ? seam_room : 1, all = work_in(everywhere());
+  cuts = {box[dim].begin};
+  for (Index part = 1; part < parts; ++part) {
+    const auto places = std::views::iota(cuts.back() + room, box[dim].end - (parts - part) * room);
+    const auto is_early = [&](Index place) {
+      return work_in(with(everywhere(), dim, {-unbounded, place})) < all / parts * part;
+    };
+    cuts.push_back(cuts.back() + room +
+                   (std::ranges::partition_point(places, is_early) - places.begin()));
+  }
+  moved = dim;
 }
 
 Box Partition::piece(Index number) const {

@@ -1,38 +1,23 @@
 #include "sweep/stages.h"
 
-#include "fusion/simd.h"
-
-#include <omp.h>
+#include "core/run.h"
 
 namespace fusion::sweep {
 
-/// Makes a thread's streaming stores visible before whatever it does next.
-static void fence() {
-#ifdef __x86_64__
-  __builtin_ia32_sfence();
-#endif
-}
+/// Where work is uneven, there are so many pieces for each thread.
+constexpr int pieces_a_thread = 4;
 
-/// Calls `work` with each piece's box and a thread's number. Threads keep their pieces from one
-/// call to the next, and so stay with the memory that they touched first.
-template <class Work>
-static void share_out(const Partition &partition, const Work &work) {
-#pragma omp for schedule(static) nowait
-  for (Index number = 0; number < partition.pieces(); ++number)
-    work(partition.piece(number), omp_get_thread_num());
-  fence();
-}
-
-Stages::Stages(const Context &context, int layout, std::span<const SweepDim> dims, Index bytes,
-               const Tuning &tuning)
+Stages::Stages(const Context &context, int layout, std::span<const SweepDim> dims, Index bytes)
     : context(context), dims(dims.begin(), dims.end()), rank(static_cast<int>(dims.size())),
-      bytes(bytes), tuning(tuning) {
+      bytes(bytes), tuning(context.internals().tuning) {
   for (int dim = 0; dim < rank; ++dim)
     slots[dim] = context.slots(layout, this->dims[dim].axis);
 }
 
 void Stages::add(Shape shape) {
-  Stage stage{.dims = std::move(shape.dims), .cost = shape.cost, .domain = {}};
+  Stage stage{
+      .dims = std::move(shape.dims), .work = shape.work, .timer = shape.timer, .domain = {}};
+  reduces |= stage.work.reduces;
   for (int dim = 0; dim < rank; ++dim) {
     StageDim &own = stage.dims[dim];
     // A rank with no slots has no margins either.
@@ -45,7 +30,7 @@ void Stages::add(Shape shape) {
   }
   // Lagging by whole cache lines keeps every stage's tiles aligned.
   if (tuning.forced_points == 0)
-    stage.dims.back().lag *= simd::line;
+    stage.dims.back().lag *= tuning.line;
   for (int dim = 0; dim < rank; ++dim)
     lags[dim] = std::max(lags[dim], stage.dims[dim].lag);
   stages.push_back(std::move(stage));
@@ -61,8 +46,10 @@ bool Stages::has_neighbour(int dim, int side) const {
                    : slots[dim].end < context.slots(replicated, dims[dim].axis).end;
 }
 
-void Stages::prepare(std::span<const Call> calls, const OpenSides &open, bool deep) {
-  is_deep = deep;
+void Stages::prepare(std::span<const Call> calls, const OpenSides &open, Depth new_depth) {
+  depth = new_depth;
+  if (depth == Depth::steps_by_rows)
+    dims.back().serial = true;
   core_work = 0;
   std::ranges::fill(hull.dims, Interval{unbounded, -unbounded});
   const Call *launch = calls.data();
@@ -70,18 +57,24 @@ void Stages::prepare(std::span<const Call> calls, const OpenSides &open, bool de
     stage.launch = launch++;
     stage.region = stage.domain;
     stage.has_region = keep_to_bounds(*stage.launch, stage.region, rank);
+    if (stage.has_region && stage.timer) {
+      const Index points = points_outside_holes(*stage.launch, stage.region, rank);
+      stage.timer->bytes += static_cast<double>(points * stage.work.bytes);
+      stage.timer->flops += static_cast<double>(points * stage.work.flops);
+    }
     for (int dim = 0; dim < rank; ++dim)
       stage.core[dim] = {open[dim][0] ? slots[dim].begin + stage.dims[dim].low_inset : -unbounded,
                          open[dim][1] ? slots[dim].end - stage.dims[dim].high_inset : unbounded};
     stage.has_core = narrow(stage.core, stage.region, rank);
     if (!stage.has_core)
       continue;
-    core_work += volume(rank, stage.core) * stage.cost;
+    core_work += volume(rank, stage.core) * std::max<Index>(stage.work.cost, 1);
     for (int dim = 0; dim < rank; ++dim)
       hull[dim] = {std::min(hull[dim].begin, stage.core[dim].begin),
                    std::max(hull[dim].end, stage.core[dim].end)};
   }
-  stream = !deep && core_work > 0 && volume(rank, hull) * bytes > tuning.cache_bytes;
+  stream =
+      depth == Depth::one_step && core_work > 0 && volume(rank, hull) * bytes > tuning.cache_bytes;
 }
 
 void Stages::call(const Stage &stage, const Box &box, int thread) const {
@@ -99,8 +92,11 @@ int Stages::threads_for(Index work) const {
 /// Runs the part of each stage's core that `part_of` gives along each dimension.
 template <class Part>
 void Stages::run_tiles(Box area, int thread, const Part &part_of) const {
-  const Tiling tiling = is_deep ? Tiling(area, rank, bytes, lags, tuning)
-                                : Tiling(area, rank, bytes, stages.size() > 1, tuning);
+  const bool is_deep = depth != Depth::one_step;
+  Tiling tiling = is_deep ? Tiling(area, rank, bytes, lags, tuning)
+                          : Tiling(area, rank, bytes, stages.size() > 1, tuning);
+  if (depth == Depth::steps_by_rows)
+    tiling.join_rows(rank);
   // The last tiles take what lags behind, which here would be too much for the cache.
   for (int dim = 0; dim < rank && is_deep; ++dim)
     area[dim].end += lags[dim];
@@ -145,42 +141,57 @@ void Stages::run_seam(const Box &piece, int seam_dim, int thread) const {
   });
 }
 
-void Stages::run_cores() const {
-  if (core_work == 0)
-    return;
-  const Partition partition(hull, dims, narrowest, threads_for(core_work));
-  if (partition.pieces() == 1) {
-    run_piece(everywhere(), -1, 0);
-    return fence();
-  }
-  const int seam_dim = partition.seam_dim();
-#pragma omp parallel
-  {
-    share_out(partition, [&](const Box &piece, int thread) { run_piece(piece, seam_dim, thread); });
-    if (seam_dim >= 0) {
-#pragma omp barrier
-      share_out(partition,
-                [&](const Box &piece, int thread) { run_seam(piece, seam_dim, thread); });
-    }
-  }
+/// Results that underflow are flushed to zero where they could recur in every step: while stepping,
+/// and in single precision in the set-up too, which leaves coefficients with long tails. The sums
+/// of a reproducible program need them all.
+Team Stages::team_for(const Timer &shown) const {
+  Run &run = context.internals();
+  return {run.timers, shown, run.threads,
+          (run.is_stepping() || run.program.single) && !(reduces && run.program.reproducible)};
 }
 
-void Stages::run_rim(std::size_t number) const {
+/// That of the cores.
+Index Stages::work_in(const Box &box) const {
+  Index work = 0;
+  for (const Stage &stage : stages)
+    if (Box part = stage.core; stage.has_core && narrow(part, box, rank))
+      work += points_outside_holes(*stage.launch, part, rank) * stage.work.cost;
+  return work;
+}
+
+void Stages::run_cores(Team &team) const {
+  if (core_work == 0)
+    return;
+  const int threads = threads_for(core_work);
+  Partition partition(hull, dims, narrowest, threads);
+  Dealing dealing = Dealing::in_runs;
+  // Bounds and holes may leave most of the work at one end, and its cost is only an estimate.
+  if (const Partition::WorkIn work = [this](const Box &box) { return work_in(box); };
+      threads > 1 && core_work >= tuning.thread_work * threads * pieces_a_thread &&
+      partition.is_uneven(work, threads)) {
+    partition = Partition(hull, dims, narrowest, threads * pieces_a_thread);
+    partition.even_out(work);
+    dealing = reduces ? Dealing::in_turn : Dealing::on_demand;
+  }
+  const int seam_dim = partition.seam_dim();
+  team.share(
+      partition, dealing, [&](const Box &piece, int thread) { run_piece(piece, seam_dim, thread); },
+      [&](const Box &piece, int thread) { run_seam(piece, seam_dim, thread); });
+}
+
+void Stages::run_rim(Team &team, std::size_t number) const {
   const Stage &stage = stages[number];
-  if (!stage.has_region)
+  // What has no cost only fills rows, and its halo has filled the rest.
+  if (!stage.has_region || stage.work.cost == 0)
     return;
   for_each_outside(stage.region, stage.core, rank, [&](const Box &part) {
-    // The points of one stage do not depend on each other.
-    const Partition partition(part, dims, Sizes{}, threads_for(volume(rank, part) * stage.cost));
-    if (partition.pieces() == 1) {
-      call(stage, part, 0);
-      return fence();
-    }
-#pragma omp parallel
-    share_out(partition, [&](Box piece, int thread) {
+    const auto run_part = [&](Box piece, int thread) {
       narrow(piece, part, rank);
       call(stage, piece, thread);
-    });
+    };
+    // The points of one stage do not depend on each other, so there are no seams.
+    const int threads = threads_for(volume(rank, part) * stage.work.cost);
+    team.share(Partition(part, dims, Sizes{}, threads), Dealing::in_runs, run_part, run_part);
   });
 }
 

@@ -16,11 +16,11 @@ using sweep::HaloUse;
 /// among the rims, at their own place in the order.
 class OverlappedSweep final : public Sweep {
 public:
-  OverlappedSweep(Context &context, sweep::Backlog &backlog, sweep::Stages stages, int timer)
-      : context(context), backlog(backlog), stages(std::move(stages)), timer(timer) {}
+  OverlappedSweep(sweep::Backlog &backlog, sweep::Stages stages, Timer &timer)
+      : backlog(backlog), stages(std::move(stages)), timer(timer) {}
 
-  void add_stage(Items<StageDim> dims, Index cost) override {
-    stages.add(shapes.emplace_back(sweep::Stages::Shape{dims, cost}));
+  void add_stage(Items<StageDim> dims, Work work) override {
+    stages.add(shapes.emplace_back(sweep::Stages::Shape{dims, work, &timer}));
     accesses.emplace_back();
   }
 
@@ -41,9 +41,9 @@ public:
       for (; next != exchanges.end() && next->stages_before == stage; ++next)
         backlog.add_halo(*next);
       if (stage < stages.count())
-        backlog.add_stage(shapes[stage], accesses[stage], launches.begin()[stage], timer);
+        backlog.add_stage(shapes[stage], accesses[stage], launches.begin()[stage]);
     }
-    context.add_time(timer, 0);
+    ++timer.calls;
   }
 
   void add_halo(Halo &halo, Array &array, Items<const Array *> givens, Items<Fill> fills) override {
@@ -62,28 +62,19 @@ public:
       }
       note_open_sides(*exchange, open);
     }
-    double seconds = -Context::now();
     calls.assign(launches.begin(), launches.end());
-    stages.prepare(calls, open, false);
-    stages.run_cores();
-    auto next = exchanges.begin();
-    for (std::size_t stage = 0; stage <= stages.count(); ++stage) {
-      for (; next != exchanges.end() && next->stages_before == stage; ++next) {
-        seconds += Context::now();
-        if (stage > 0)
-          start(*next);
-        finish(*next);
-        seconds -= Context::now();
-      }
-      if (stage < stages.count())
-        stages.run_rim(stage);
-    }
-    context.add_time(timer, seconds + Context::now());
+    stages.prepare(calls, open, sweep::Depth::one_step);
+    ++timer.calls;
+    timer.seconds += stages.run(timer, exchanges, [](HaloUse &exchange) {
+      if (exchange.stages_before > 0)
+        start(exchange);
+      finish(exchange);
+    });
   }
 
 private:
   static void start(HaloUse &exchange) {
-    exchange.halo->start(*exchange.array, Givens(exchange.givens.data(), exchange.givens.size()));
+    exchange.halo->start(*exchange.array, exchange.values());
     exchange.in_flight = true;
   }
 
@@ -106,10 +97,9 @@ private:
     }
   }
 
-  Context &context;
   sweep::Backlog &backlog;
   sweep::Stages stages;
-  int timer;
+  Timer &timer;
   std::vector<sweep::Stages::Shape> shapes;
   std::vector<std::vector<sweep::Access>> accesses; ///< Of each stage.
   std::vector<sweep::Call> calls;
@@ -120,8 +110,7 @@ private:
 
 struct Schedule::State {
   Context &context;
-  sweep::Tuning tuning = sweep::Tuning::current();
-  sweep::Backlog backlog{context, tuning};
+  sweep::Backlog backlog{context};
   std::deque<OverlappedSweep> sweeps{};
 };
 
@@ -132,9 +121,10 @@ Schedule::~Schedule() { delete state; }
 Sweep &Schedule::declare_sweep(Text label, int layout, Items<SweepDim> dims, Index bytes,
                                Site site) {
   Context &context = state->context;
-  Sweep &sweep = state->sweeps.emplace_back(
-      context, state->backlog, sweep::Stages(context, layout, dims, bytes, state->tuning),
-      context.declare_timer(label, "kernel", site));
+  Timers &timers = context.internals().timers;
+  Sweep &sweep =
+      state->sweeps.emplace_back(state->backlog, sweep::Stages(context, layout, dims, bytes),
+                                 timers[timers.add(label, "kernel", site)]);
   Understudy *understudy = context.internals().understudy;
   return understudy ? understudy->stand_in(sweep, layout, dims) : sweep;
 }

@@ -2,23 +2,9 @@
 #pragma once
 
 #include "sweep/region.h"
+#include "sweep/tuning.h"
 
 namespace fusion::sweep {
-
-/// A core's part of the last cache, in `Tuning::tile_bytes`. The system may give a whole socket's.
-constexpr Index tiles_in_last_cache = 24;
-
-/// What the order depends on besides the sweep. Sizes are in bytes.
-struct Tuning {
-  Index tile_bytes;    ///< The data that the stages of a sweep hand on to each other.
-  Index block_bytes;   ///< A cross-section of the march, a few of which stay in a core's caches.
-  Index cache_bytes;   ///< More data than this is not worth keeping in any cache.
-  Index thread_work;   ///< The least work, in additions, that is worth waking threads for.
-  Index forced_points; ///< For tests: if not 0, the size of every tile and block.
-
-  /// For this machine. `FUSION_SWEEP_TILE` sets `forced_points`, and threads every loop.
-  static Tuning current();
-};
 
 /// A piece is cut into blocks, across all dimensions but the first. Each block is marched through
 /// in tiles, and every stage runs on a tile before any runs on the next.
@@ -28,6 +14,11 @@ struct Tiling {
   Tiling(const Box &box, int rank, Index bytes, bool several_stages, const Tuning &tuning);
   /// For the stages of several time steps, the last of which lag by so much.
   Tiling(const Box &box, int rank, Index bytes, const Sizes &lags, const Tuning &tuning);
+
+  /// Whether such a tile holds whole rows of so many points.
+  static bool keeps_rows_whole(Index length, Index bytes, const Tuning &tuning);
+  /// Makes it do so.
+  void join_rows(int rank) { block[rank - 1] = tile[rank - 1] = unbounded; }
 
 private:
   void force(const Tuning &tuning);

@@ -14,6 +14,8 @@ debian_packages=(
   libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libxxhash-dev zlib1g-dev
   libgtest-dev clang-format-22 clang-tidy-22 shellcheck time
 )
+# To run the kernels of other processors.
+cross_packages=(g++-aarch64-linux-gnu g++-powerpc64le-linux-gnu qemu-user)
 
 say() { echo "setup: $*"; }
 

@@ -6,6 +6,7 @@ import pytest
 
 from harness import (
     EXAMPLES,
+    ROOT,
     SHORT_MESSAGES,
     SMALL_NODES,
     TESTS,
@@ -75,6 +76,11 @@ def test_solves_match_the_interpreter(spec, build, tmp_path):
 @each(CASES.glob("interp/*.fus"))
 def test_interpolants_match_the_interpreter(spec, build, tmp_path):
     check_runs(spec, build, INTERP_BUILDS[build], tmp_path)
+
+
+@each(ROOT.glob("bench/*.fus"))
+def test_benchmarks_match_the_interpreter(spec, tmp_path):
+    check_runs(spec, "optimised", [(3, 2, TINY_TILES)], tmp_path)
 
 
 @each(CASES.glob("rejected/*.fus"))

@@ -36,11 +36,15 @@ class Loop:
         yield from (f"param N{axis} = 20" for axis in self.axes)
         yield f"param steps = 9\ngrid g {{ {axes} }}"
         yield f"decompose d[{', '.join(self.draw.sample(self.axes, len(self.axes)))}]"
+        rules = []
         for number, field in enumerate(self.fields):
             yield f"field {field}[g] = noise({number}, g)"
             for axis in self.axes:
                 if self.kinds[axis] != "periodic":
-                    yield f"boundary {field}[{axis}] = {self.rule(axis)}"
+                    rules.append(f"boundary {field}[{axis}] = {self.rule(axis)}")
+        yield from rules
+        yield "field older[g]"
+        yield from (line.replace(" u[", " older[") for line in rules if " u[" in line)
         halves = ", ".join(axis + "+1/2" * (axis == self.staggered) for axis in self.axes)
         yield f"field h[{halves}]\nfield echo[{self.axes[0]}]\nfield total"
         if self.kinds[self.staggered] != "periodic":
@@ -78,6 +82,7 @@ class Loop:
                 f"h = h/2 + ({field}[{along}+1/2] - {field}[{along}-1/2])/4\n"
                 f"{field} += (h[{along}+1/2] - h[{along}-1/2])/4",
                 f"evolve rk4(dt) {{ {field}' = {self.formula()} }}",
+                f"repeat 1 {{ let next = {self.formula()} - older/3; older = u; u = next }}",
                 f"repeat 2 {{ {assignment} }}",
                 f"if step % 2 == 0 {{ {assignment} }}",
                 f"{field} = {flux}",
@@ -89,7 +94,7 @@ class Loop:
     def text(self):
         body = [f"u = u/2 + {self.formula()}"]
         body += [self.statement() for _ in range(self.draw.randint(1, 4))]
-        outputs = [f"output last {{ {', '.join(self.fields)}, h, echo, total }}"]
+        outputs = [f"output last {{ {', '.join(self.fields)}, older, h, echo, total }}"]
         if self.draw.random() < 0.6:
             outputs.append(f"output probes(every: 1) {{ line = {self.probe()}, total }}")
         if self.draw.random() < 0.3:
@@ -111,12 +116,13 @@ def test_a_random_loop(seed):
     loop = Loop(draw)
     spec = write_spec(Path(), loop.text())
     assert "- tiled across time steps" in succeeded(fusionc("explain", spec)).stdout
-    tiled = compile_spec(spec, Path("tiled").absolute())
-    plain = compile_spec(spec, Path("plain").absolute(), "--no-time-tiling")
+    precision = ["--precision", "single" if seed % 3 == 2 else "double"]
+    tiled = compile_spec(spec, Path("tiled").absolute(), *precision)
+    plain = compile_spec(spec, Path("plain").absolute(), *precision, "--no-time-tiling")
     longest = 90 if len(loop.axes) == 2 else 40
     for number, ranks in enumerate((1, 1, 2, draw.randint(3, 5))):
         words = [f"N{axis}={draw.randint(6, longest)}" for axis in loop.axes]
-        words += [f"steps={draw.randint(6, 14)}"]
+        words += [f"steps={draw.randint(6, 14)}", "--time-depth", draw.choice((2, 5, 32))]
         env = {"FUSION_SWEEP_TILE": str(draw.choice((1, 2, 3, 5, 9)))}
         how = {"ranks": ranks, "threads": draw.randint(1, 3), "env": env}
         for program in (tiled, plain):

@@ -68,6 +68,27 @@ TEST_F(Covering, PiecesCoverTheBoxAndKeepSerialAxesWhole) {
   }
 }
 
+TEST_F(Covering, CutsFollowTheWorkAndLeaveRoomForSeams) {
+  const Box box = {{{0, 400}, {0, 3}, {0, 4}}}, busy = {{{0, 80}, {0, 3}, {0, 4}}};
+  const Partition::WorkIn work_in = [&](Box part) {
+    narrow(part, busy, rank);
+    return volume(rank, part);
+  };
+  for (const Index narrowest : {0, 30}) {
+    const std::array<SweepDim, rank> dims = {{{0, true, false}}};
+    Partition partition(box, dims, {narrowest}, 8);
+    EXPECT_TRUE(partition.is_uneven(work_in, 8));
+    partition.even_out(work_in);
+    EXPECT_EQ(partition.is_uneven(work_in, 8), narrowest > 0);
+    Visits visits;
+    for (Index piece = 0; piece < partition.pieces(); ++piece) {
+      visit(visits, partition.piece(piece), box);
+      EXPECT_GE(intersect(partition.piece(piece)[0], box[0]).size(), narrowest);
+    }
+    EXPECT_EQ(visits, once(box));
+  }
+}
+
 TEST_F(Covering, ShortOuterAxesCollapse) {
   const Box box = {{{0, 3}, {0, 1}, {0, 64}}};
   const std::array<SweepDim, rank> dims{};

@@ -62,6 +62,18 @@ bool ReadOp::isHere() {
   return getPicked().empty() && llvm::all_of(getOffsets(), [](int64_t step) { return step == 0; });
 }
 
+bool isSingle(Type element) {
+  auto complex = dyn_cast<ComplexType>(element);
+  return (complex ? complex.getElementType() : element).isF32();
+}
+
+Type widened(Type element) {
+  Type real = Float64Type::get(element.getContext());
+  if (!isSingle(element))
+    return element;
+  return isa<ComplexType>(element) ? ComplexType::get(real) : real;
+}
+
 BufferOp bufferOf(Value bufferOrView) {
   if (auto view = bufferOrView.getDefiningOp<ViewOp>())
     bufferOrView = view.getBuffer();
@@ -95,7 +107,7 @@ Value createBuffer(OpBuilder &builder, Location loc, const Twine &name, Storage 
 StageOp createStage(OpBuilder &builder, Location loc, ArrayRef<Dim> dims, ArrayAttr extents) {
   auto half = llvm::map_to_vector(dims, [](Dim dim) { return dim.points == Points::Half; });
   auto stage = StageOp::create(builder, loc, axisNames(builder, dims), half, ValueRange(), extents,
-                               Exclusion::walls, nullptr, nullptr);
+                               Exclusion::walls, nullptr, nullptr, nullptr);
   stage.getRegion().emplaceBlock();
   return stage;
 }

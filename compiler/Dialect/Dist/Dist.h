@@ -34,6 +34,11 @@ inline ArrayRef<Dim> storedDims(Value buffer) {
   return cast<BufferType>(buffer.getType()).getDims();
 }
 
+/// Whether an element is a real or a complex number of single precision.
+bool isSingle(Type element);
+/// The same kind of number in double precision, as which a stage reads and writes it.
+Type widened(Type element);
+
 /// The buffer itself, or the one behind a view.
 BufferOp bufferOf(Value bufferOrView);
 

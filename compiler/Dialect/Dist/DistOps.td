@@ -107,13 +107,15 @@ def Dist_StageOp : Dist_Op<"stage", [SingleBlock, NoTerminator, RecursiveMemoryE
   let description = [{
     All reads see the buffers as they were before the stage, and the region ends with its writes.
     `bounds` is empty, or holds boxes of a begin and an end index for each axis: the stage keeps to
-    the first box, and leaves out the others. `stages-to-loops` leaves only a closure in the region,
-    and notes the `cost` of a point, in additions.
+    the first box, and leaves out the others. Its kernel takes two rows at a time along a `paired`
+    axis. `stages-to-loops` leaves only a closure in the region,
+    and notes the `work` of a point, as the numbers of the runtime's `Work`.
   }];
   let arguments = (ins StrArrayAttr:$axes, DenseBoolArrayAttr:$half, Variadic<I64>:$bounds,
                        Dist_Extents:$extents,
                        DefaultValuedAttr<Dist_Exclusion, "Exclusion::walls">:$exclusion,
-                       OptionalAttr<Dist_Skews>:$skews, OptionalAttr<I64Attr>:$cost);
+                       OptionalAttr<Dist_Skews>:$skews, OptionalAttr<StrAttr>:$paired,
+                       OptionalAttr<DenseI64ArrayAttr>:$work);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "$axes (`within` `[` $bounds^ `]`)? attr-dict-with-keyword $region";
   let extraClassDeclaration = [{
@@ -199,7 +201,7 @@ def Dist_SweepOp : Dist_Op<"sweep", [SingleBlock, NoTerminator, RecursiveMemoryE
   let hasVerifier = 1;
 }
 
-//===- Transforms -------------------------------------------------------------------------------===//
+//===- Tiles across time steps ------------------------------------------------------------------===//
 
 def Dist_TileTimeOp : Dist_Op<"tile_time"> {
   let summary = "Lets the sweeps and slices that are `dist.deferred` in the next loop fall behind";
@@ -229,6 +231,8 @@ def Dist_CatchUpOp : Dist_Op<"catch_up"> {
   let arguments = (ins UnitAttr:$optional);
   let assemblyFormat = "(`optional` $optional^)? attr-dict";
 }
+
+//===- Transforms -------------------------------------------------------------------------------===//
 
 def Dist_TransformOp : Dist_Op<"transform", [SingleBlock, NoTerminator, RecursiveMemoryEffects]> {
   let summary = "A Fourier transform or filter, between the stages that feed it and take its result";

@@ -126,9 +126,9 @@ SmallVector<StringAttr> serialAxesOf(StageOp stage) {
 }
 
 int64_t bytesOf(Type element) {
-  if (isa<ComplexType>(element))
-    return 16;
-  return element.isInteger(1) ? 1 : 8;
+  if (element.isInteger(1))
+    return 1;
+  return (isa<ComplexType>(element) ? 16 : 8) / (isSingle(element) ? 2 : 1);
 }
 
 int64_t costOf(field::MapOp map) {
@@ -151,11 +151,23 @@ int64_t costOf(field::MapOp map) {
   // clang-format on
 }
 
-int64_t flopsOf(StageOp stage) {
+/// Those of the real operations that it stands for. Comparisons and signs are not arithmetic.
+static int64_t flopsOf(field::MapOp map) {
+  using enum field::MapKind;
+  if (map.getType().isInteger() ||
+      llvm::is_contained({convert, real, imag, select, neg, conj, sign}, map.getKind()))
+    return 0;
+  if (!isa<ComplexType>(map.getType()))
+    return map.getKind() == fma ? 2 : 1;
+  return llvm::is_contained({add, sub}, map.getKind()) ? 2 : 6;
+}
+
+/// Adds up a stage's operations, with a count for each of its maps.
+static int64_t operationsOf(StageOp stage, function_ref<int64_t(field::MapOp)> countOf) {
   int64_t flops = 0;
   for (Operation &op : *stage.getBody())
     if (auto map = dyn_cast<field::MapOp>(op))
-      flops += costOf(map) + (map.getKind() == field::MapKind::fma);
+      flops += countOf(map);
     else if (isa<AccumulateOp>(op))
       ++flops;
     else if (isa<LocateOp>(op))
@@ -163,6 +175,32 @@ int64_t flopsOf(StageOp stage) {
     else if (auto read = dyn_cast<ReadOp>(op); read && !read.getFeet().empty())
       flops += int64_t{2} << 2 * read.getFeet().size();
   return flops;
+}
+
+int64_t flopsOf(StageOp stage) {
+  return operationsOf(stage, [](field::MapOp map) { return flopsOf(map); });
+}
+
+int64_t costOf(StageOp stage) {
+  return operationsOf(
+      stage, [](field::MapOp map) { return costOf(map) + (map.getKind() == field::MapKind::fma); });
+}
+
+SmallVector<int64_t> bytesMovedBy(SweepOp sweep) {
+  DenseSet<Value> read, written;
+  SmallVector<int64_t> bytes;
+  for (StageOp stage : sweep.getStages()) {
+    int64_t &own = bytes.emplace_back();
+    for (Operation &op : *stage.getBody()) {
+      if (!isa<ReadOp, WriteOp>(op) || storedDims(op.getOperand(0)).size() < stage.getAxes().size())
+        continue;
+      Value buffer = op.getOperand(0);
+      bool fresh = isa<WriteOp>(op) ? written.insert(buffer).second
+                                    : !written.contains(buffer) && read.insert(buffer).second;
+      own += fresh ? bytesOf(bufferOf(buffer).getType().getElement()) : 0;
+    }
+  }
+  return bytes;
 }
 
 int64_t bytesHeldBy(Operation *root, size_t rank) {

@@ -35,8 +35,14 @@ bool needDifferentGhosts(Operation *left, Operation *right);
 /// The axes that a stage reduces into an array; threads must not share them out.
 SmallVector<StringAttr> serialAxesOf(StageOp stage);
 
-/// A stage's arithmetic, in operations a point.
+/// A stage's arithmetic, in floating-point operations a point. A library function counts as one.
 int64_t flopsOf(StageOp stage);
+/// The same, in the additions that would take as long.
+int64_t costOf(StageOp stage);
+
+/// For each stage, its part of the sweep's least traffic a point: each full-size buffer comes in
+/// once if it is read, and goes out once.
+SmallVector<int64_t> bytesMovedBy(SweepOp sweep);
 
 /// The bytes a point of an op's buffers with at least so many axes, slabs aside, counting each
 /// once.

@@ -167,7 +167,8 @@ def DoubleBuffer : Dist_Pass<"double-buffer"> {
   let description = [{
     Fields of one type and rules share their twins. The swap follows the sweep, whose later stages
     use the twin directly. Points that the stage leaves out are copied, but for Dirichlet walls,
-    which `infer-halos` keeps right in both.
+    which `infer-halos` keeps right in both. Two time levels with the same rules, as in
+    `older = u; u = next`, swap in the same way: the new values go where the oldest were.
   }];
 }
 
@@ -209,6 +210,24 @@ def OverlapReductions : Dist_Pass<"overlap-reductions"> {
 def OverlapTransposes : Dist_Pass<"overlap-transposes"> {
   let summary = "Moves a redistribution into the slices that compute its source";
   let description = [{ The runtime then sends each part of the array while it works on the next. }];
+}
+
+def PairRows : Dist_Pass<"pair-rows"> {
+  let summary = "Has a stencil compute two rows at once, from loads that they share in registers";
+  let description = [{
+    A stage in a loop is `paired` along the axis that saves most rows of loads, if that is a sixth of
+    them, and if those and its scalars fit in the target's registers.
+  }];
+  let options = [Option<"registers", "registers", "unsigned", "16", "The vector registers">];
+}
+
+def NarrowBuffers : Dist_Pass<"narrow-buffers"> {
+  let summary = "For `--precision single`: stores fields, and most temporaries, in single precision";
+  let description = [{
+    Reads and writes still give and take reals of double precision. Coordinates, the results of
+    reductions, slabs and a solver's inputs stay double. So does a temporary that depends on no field
+    and reaches a comparison, a library function, a position, a sum or an output.
+  }];
 }
 
 def TileTime : Dist_Pass<"tile-time"> {

@@ -81,11 +81,18 @@ Value createMethodCall(OpBuilder &builder, Location loc, Type result, Value obje
 }
 
 StringRef spellingOf(Type scalar) {
-  if (isa<ComplexType>(scalar))
-    return "Complex";
-  if (scalar.isF64())
-    return "double";
+  if (auto complex = dyn_cast<ComplexType>(scalar))
+    return complex.getElementType().isF32() ? "SingleComplex" : "Complex";
+  if (isa<FloatType>(scalar))
+    return scalar.isF32() ? "float" : "double";
   return scalar.isInteger(1) ? "bool" : "Index";
+}
+
+std::string spellingOf(VectorType vector, bool inSingleLoop) {
+  StringRef lanes = inSingleLoop ? "Short" : "Int";
+  if (isa<FloatType>(vector.getElementType()))
+    lanes = vector.getElementType().isF32() ? "Single" : "Real";
+  return (lanes + Twine(vector.getNumElements())).str();
 }
 
 } // namespace fusion::rt

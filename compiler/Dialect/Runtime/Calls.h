@@ -53,5 +53,7 @@ Value createMethodCall(OpBuilder &builder, Location loc, Type result, Value obje
 
 /// The C++ type that holds a `bool`, `int`, `real` or `complex`.
 StringRef spellingOf(Type scalar);
+/// A vector of bools is a mask of whole lanes, which are as wide as the loop's widest numbers.
+std::string spellingOf(VectorType vector, bool inSingleLoop);
 
 } // namespace fusion::rt

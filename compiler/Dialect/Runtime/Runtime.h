@@ -23,6 +23,9 @@ namespace fusion::rt {
 /// On an `scf.for`: its iterations are points of a stage, which may run in any order.
 constexpr StringLiteral pointsAttrName = "rt.points";
 
+/// On a kernel: its vectors hold only reals of single precision, and masks.
+constexpr StringLiteral singleAttrName = "rt.single";
+
 /// A location that also suggests a name for the C++ variable.
 Location named(const Twine &name, Location loc);
 

@@ -25,26 +25,26 @@ int main(int argc, char **argv) { return fusion::run_main({}, argc, argv); }
 """
 
 
-def target_of(options: Options, tools: Toolchain) -> Target:
-    return targets.describe(tools.probe(targets.FLAGS[options.target]).macros)
-
-
 def generate(module: bytes, options: Options, target: Target) -> bytes:
     from . import render  # Jinja2 takes longer to import than a cached run takes to start.
 
     body = stages.emit_body(stages.lower(module, options, target))
-    manifest = stages.emit_manifest(module) | {"reproducible": options.reproducible}
+    manifest = stages.emit_manifest(module) | {
+        "reproducible": options.reproducible,
+        "single": options.single,
+        "target": target,
+    }
     return render.program_source(manifest, body)
 
 
 def build(module: bytes, options: Options, tools: Toolchain, program: Path) -> None:
-    target_flags = targets.FLAGS[options.target]
-    probe = tools.probe(target_flags)
-    source = generate(module, options, targets.describe(probe.macros))
-    flags = [*FLAGS, *target_flags, "-O2" if options.optimize else "-O1"]
+    target = targets.describe(options.target, tools)
+    targets.require_family(target, tools)
+    source = generate(module, options, target)
+    flags = [*FLAGS, *target.flags, "-O2" if options.optimize else "-O1"]
     flags += ["-g"] if options.debug else []
     flags += REPRODUCIBLE_FLAGS if options.reproducible else ()
-    libraries = runtime.link_arguments(tools, probe)
+    libraries = runtime.link_arguments(tools, tools.probe(target.flags))
     with tempfile.TemporaryDirectory(prefix="fusionc-") as scratch:
         file, made = Path(scratch, "main.cpp"), Path(scratch, "program")
         arguments: list[str | Path] = [*flags, file, *libraries, "-o", made]

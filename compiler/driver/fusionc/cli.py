@@ -19,8 +19,11 @@ PROGRAM_OPTIONS = {
     "--split": ("NAME=AXIS:N,...", "fix a decomposition's process grid"),
     "--prefer": ("AXIS,...", "the order in which axes are split"),
     "--exchange": ("HOW", "auto, pairwise, isend, alltoallv, alltoallw or shared"),
+    "--tile-kib": ("N", "the data in a tile (default: a quarter of a core's L2 cache)"),
+    "--time-depth": ("N", "the most steps in a tile (default: 32)"),
     "--out": ("DIR", "where results go (default: the spec's name, then .out)"),
     "--report": ("FILE", "write the timing table as JSON"),
+    "--trace": ("FILE", "write a timeline that Perfetto opens"),
 }
 
 
@@ -30,7 +33,7 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _tolerance(text: str) -> float:
+def _amount(text: str) -> float:
     with contextlib.suppress(ValueError):
         if 0 <= float(text) < math.inf:
             return float(text)
@@ -46,7 +49,14 @@ def _definition(text: str) -> str:
 
 def _add_build_options(parser: Parser) -> None:
     add = parser.add_argument
-    add("--target", choices=targets.FLAGS, default="native", help="processor (default: native)")
+    add(
+        "--target",
+        choices=targets.NAMES,
+        default="native",
+        metavar="NAME",
+        help=f"the processor: {', '.join(targets.NAMES)} (default: native)",
+    )
+    add("--precision", choices=["double", "single"], default="double", help="of fields and kernels")
     add("-O0", dest="optimize", action="store_false", help="skip every optional optimisation")
     add("--debug", action="store_true", help="check bounds, and fill stale halos with NaN")
     add("--reproducible", action="store_true", help="the same bits on any ranks, threads and split")
@@ -64,16 +74,16 @@ def _add_product_options(parser: Parser, output_help: str) -> None:
     add("--emit", choices=["field", "dist", "loops", "cpp"], help="print that stage, and stop")
 
 
-def _add_launch_options(parser: Parser, ranks: int | None, passed_on: list[str]) -> None:
+def _add_launch_options(parser: Parser, usual_ranks: str | None, passed_on: list[str]) -> None:
+    """`usual_ranks` is for the help. Without it the user must give a number."""
     add = parser.add_argument
     add(
         "-n",
         "--ranks",
         type=_count,
-        default=ranks,
-        required=ranks is None,
+        required=usual_ranks is None,
         metavar="N",
-        help="MPI ranks" + f" (default: {ranks})" * (ranks is not None),
+        help="MPI ranks" + f" (default: {usual_ranks})" * (usual_ranks is not None),
     )
     add("-j", dest="threads", type=_count, help="threads a rank (default: a share of the cores)")
     group = parser.add_argument_group("passed to the program, with each name=value")
@@ -123,7 +133,18 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     parser.add_argument("-h", "--help", action="store_true", help="with SPEC, list its params too")
     _add_build_options(parser)
     _add_product_options(parser, "keep a copy of the program")
-    _add_launch_options(parser, 1, list(PROGRAM_OPTIONS))
+    _add_launch_options(parser, "1, or as tuned", list(PROGRAM_OPTIONS))
+    parser.add_argument(
+        "--no-tuning", dest="tuning", action="store_false", help="ignore what 'tune' has saved"
+    )
+
+    parser = command("tune", "time tiles, splits, exchanges and launches, and save the winners")
+    parser.set_defaults(act=commands.tune)
+    _add_build_options(parser)
+    _add_launch_options(parser, "each number that fills the machine", ["--params"])
+    parser.add_argument(
+        "--seconds", type=_amount, default=1.0, help="of stepping in each trial (default: 1)"
+    )
 
     parser = command("plan", "forecast a launch's splits, memory and traffic, without running it")
     parser.set_defaults(act=commands.plan)
@@ -138,11 +159,12 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     parser = command("verify", "compare -O0 on one rank with the optimised program on several")
     parser.set_defaults(act=commands.verify)
     _add_build_options(parser)
-    _add_launch_options(parser, 3, ["--params"])
+    _add_launch_options(parser, "3", ["--params"])
+    parser.set_defaults(ranks=3)
     add = parser.add_argument
     add("--split", metavar=PROGRAM_OPTIONS["--split"][0], help="the optimised run's process grid")
-    add("--rtol", type=_tolerance, default=1e-9, help="of a record's largest value (default: 1e-9)")
-    add("--atol", type=_tolerance, default=1e-12, help="always allowed (default: 1e-12)")
+    add("--rtol", type=_amount, help="of a record's largest value (default: 1e-9; 1e-4 in single)")
+    add("--atol", type=_amount, help="always allowed (default: 1e-12; 1e-6 in single)")
     return top, choice.choices
 
 
@@ -150,7 +172,8 @@ def parse(words: list[str]) -> argparse.Namespace:
     top, parsers = _parsers()
     args, rest = top.parse_known_args(words)
     parser = parsers[args.command]
-    if args.command in ("plan", "verify") and (options := [w for w in rest if w.startswith("-")]):
+    options = [word for word in rest if word.startswith("-")]
+    if args.command in ("plan", "tune", "verify") and options:
         parser.error(f"unknown option '{options[0]}'")
     if "for_program" in args:
         args.for_program = [*args.for_program, *rest]
@@ -162,7 +185,7 @@ def parse(words: list[str]) -> argparse.Namespace:
         if not args.spec:
             parser.exit()
         print()
-        args.for_program, args.ranks = ["--help"], 1
+        args.for_program, args.ranks, args.tuning = ["--help"], 1, False
     if not args.spec:
         parser.error("the following arguments are required: SPEC")
     return args

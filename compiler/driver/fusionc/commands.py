@@ -8,7 +8,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import NoReturn
 
-from . import build, launch, stages, toolchain
+from . import build, launch, stages, targets, toolchain, tunings
 from .errors import Failure
 from .options import Options
 
@@ -21,6 +21,7 @@ def _options(args: Namespace) -> Options:
         tuple(args.defines),
         args.reproducible,
         args.time_tiling,
+        args.precision == "single",
     )
 
 
@@ -49,7 +50,7 @@ def compile_(args: Namespace) -> int:
         program = _destination(args.output or Path(args.spec.stem), args.spec)
         build.build(module, options, tools, program)
         return 0
-    target = build.target_of(options, tools)
+    target = targets.describe(options.target, tools)
     if args.emit == "cpp":
         text = build.generate(module, options, target)
     else:
@@ -76,7 +77,28 @@ def run(args: Namespace) -> int:
     program = build.cached(module, options, tools, args.spec.stem)
     if args.output:
         build.install(program, _destination(args.output, args.spec))
-    _become(launch.prepare([str(program), *args.for_program], args.ranks, args.threads, tools))
+    ranks, threads, words = args.ranks or 1, args.threads, args.for_program
+    if args.tuning and (
+        tuned := tunings.recall(args.spec, options, program, words, args.ranks, threads)
+    ):
+        print(f"fusionc: as tuned: {tuned}", file=sys.stderr)
+        ranks, threads, words = tuned.ranks, tuned.threads, [*tuned.words(), *words]
+    _become(launch.prepare([str(program), *words], ranks, threads, tools))
+
+
+def tune(args: Namespace) -> int:
+    from .tune import Tuner
+
+    options, tools = _options(args), toolchain.chosen()
+    module = stages.import_spec(args.spec, options)
+    program = build.cached(module, options, tools, args.spec.stem)
+    remarks = stages.remarks(module, options, targets.describe(options.target, tools))
+    with tempfile.TemporaryDirectory(prefix="fusionc-tune-") as scratch:
+        tuner = Tuner(program, args.for_program, tools, args.seconds, Path(scratch))
+        winner = tuner.search(args.ranks, args.threads, "remark: tiled across" in remarks)
+    tunings.save(args.spec, options, program, args.for_program, winner)
+    print(f"saved for later runs of '{args.spec}' at these sizes on this machine: {winner}")
+    return 0
 
 
 def plan(args: Namespace) -> int:
@@ -93,7 +115,8 @@ def explain(args: Namespace) -> int:
 
     options = _options(args)
     module = stages.import_spec(args.spec, options)
-    print(report(stages.remarks(module, options, build.target_of(options, toolchain.chosen()))))
+    target = targets.describe(options.target, toolchain.chosen())
+    print(report(stages.remarks(module, options, target)))
     return 0
 
 
@@ -102,6 +125,7 @@ def verify(args: Namespace) -> int:
     from .verify import Trial, verify
 
     options = _options(args)
+    rtol, atol = (1e-4, 1e-6) if options.single else (1e-9, 1e-12)
     module = stages.import_spec(args.spec, options)
     with tempfile.TemporaryDirectory(prefix="fusionc-verify-") as scratch:
         trial = Trial(
@@ -113,7 +137,9 @@ def verify(args: Namespace) -> int:
             split=["--split", args.split] if args.split else [],
             ranks=args.ranks,
             threads=args.threads,
-            tolerance=Tolerance(args.rtol, args.atol),
+            tolerance=Tolerance(
+                rtol if args.rtol is None else args.rtol, atol if args.atol is None else args.atol
+            ),
             scratch=Path(scratch),
         )
         return verify(trial)

@@ -45,10 +45,14 @@ class Launch(NamedTuple):
     environment: dict[str, str]
 
 
+def asked_threads() -> int | None:
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return (int(asked) if asked.isdecimal() else 0) or None
+
+
 def usual_threads(ranks: int) -> int:
     """OMP_NUM_THREADS decides, or else the ranks share the cores."""
-    asked = os.environ.get("OMP_NUM_THREADS", "")
-    return (int(asked) if asked.isdecimal() else 0) or max(Machine.here().cores // ranks, 1)
+    return asked_threads() or max(Machine.here().cores // ranks, 1)
 
 
 def prepare(command: list[str], ranks: int, threads: int | None, tools: Toolchain) -> Launch:

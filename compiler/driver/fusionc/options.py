@@ -10,4 +10,5 @@ class Options(NamedTuple):
     defines: tuple[str, ...] = ()  # Each is `name=value`.
     reproducible: bool = False
     time_tiling: bool = True
+    single: bool = False
     first_passes: tuple[str, ...] = ()  # Flags of `fusion-opt`, for passes before the pipeline.

@@ -48,9 +48,11 @@ def _pipeline(options: Options, target: Target, *more: str) -> list[str]:
     settings = [
         f"optimize={options.optimize}".lower(),
         f"vector-bits={target.vector_bits}",
+        f"registers={target.registers}",
         f"fma={target.fma}".lower(),
         f"debug={options.debug}".lower(),
         f"reproducible={options.reproducible}".lower(),
+        f"single={options.single}".lower(),
         f"tile-time={options.time_tiling}".lower(),
         *more,
     ]

@@ -1,5 +1,6 @@
 """The C++ compiler and MPI that build programs."""
 
+import functools
 import os
 import re
 import shlex
@@ -51,6 +52,7 @@ class Toolchain(NamedTuple):
         command = [*self.mpicxx, *arguments]
         return subprocess.run(command, input=given, capture_output=True, env=self.environment())
 
+    @functools.cache  # noqa: B019 (a process has only a few toolchains)
     def probe(self, flags: tuple[str, ...] = ()) -> Probe:
         done = self.run("-std=c++20", *flags, "-dD", "-E", "-x", "c++", "-", given=PROBE)
         text = os.fsdecode(done.stdout)

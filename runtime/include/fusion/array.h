@@ -47,8 +47,8 @@ struct Array {
   Box slots, owned, window;
   Index strides[max_rank]; ///< In elements.
   /// Where global index (0, 0, ...) would be, which may be outside the allocation. Along the last
-  /// dimension, an element whose global index is a multiple of 8 is aligned to 8 elements, unless
-  /// rows are so short that padding them would waste memory.
+  /// dimension, an element whose global index is a multiple of 8 is aligned to 8 elements (16, in
+  /// single precision), unless rows are so short that padding them would waste memory.
   void *origin;
 
   template <class T>

@@ -150,11 +150,8 @@ public:
   void progress(Index step, double time, double fraction);
   void end_stepping();
 
-  /// Makes a row of the timing report. A row that is never used is not shown.
-  int declare_timer(Text name, Text kind, Site site);
   /// Seconds on a steady clock.
   static double now();
-  void add_time(int timer, double seconds);
 
   /// For the rest of the runtime; generated code cannot see into it.
   State &internals() const { return state; }

@@ -1,36 +1,53 @@
-// `sin`, `cos`, `exp` and `log` in kernels, on reals or on vectors of them.
+// `sin`, `cos`, `exp` and `log` in kernels, on reals or on vectors of them, in either precision.
 //
-// SLEEF's `finz` functions are within one unit of the last place, and give the same bits at every
-// width. Where the target has none, each lane calls the C library.
+// SLEEF's functions are within one unit of the last place. Its `finz` ones, which need fused
+// multiply-adds, give the same bits at every width, and so do its `cinz` ones.
 #pragma once
 
-#include "fusion/library.h"
 #include "fusion/simd.h"
 
 namespace fusion::elementary {
 
 // <sleef.h> would bring in <immintrin.h>.
-#define FUSION_SLEEF(name, V, variant)                                                             \
-  [[gnu::const]] V name(V x) noexcept asm("Sleef_finz_" #name variant);
+#define FUSION_SLEEF(name, V, family, variant)                                                     \
+  [[gnu::const]] V name(V x) noexcept asm("Sleef_" family "_" #name variant);
+#define FUSION_WIDTH(name, family, V, of_reals, S, of_singles)                                     \
+  FUSION_SLEEF(name, V, family, of_reals) FUSION_SLEEF(name, S, family, of_singles)
+#define FUSION_FUSED(name, suffix)                                                                 \
+  FUSION_WIDTH(name, "finz", double, "d1_u10purecfma", float, "f1_u10purecfma")                    \
+  FUSION_WIDTH(name, "finz", Real2, "d2_u10" suffix, Single4, "f4_u10" suffix)
+#define FUSION_AVX2(name)                                                                          \
+  FUSION_FUSED(name, "avx2128")                                                                    \
+  FUSION_WIDTH(name, "finz", Real4, "d4_u10avx2", Single8, "f8_u10avx2")
+#define FUSION_PLAIN(name) FUSION_WIDTH(name, "cinz", double, "d1_u10purec", float, "f1_u10purec")
 
-#if defined(__AVX512F__)
-#define FUSION_WIDEST(name) FUSION_SLEEF(name, Real8, "d8_u10avx512f")
+#if defined(__AVX512F__) && defined(__FMA__)
+#define FUSION_VARIANTS(name)                                                                      \
+  FUSION_AVX2(name) FUSION_WIDTH(name, "finz", Real8, "d8_u10avx512f", Single16, "f16_u10avx512f")
+#elif defined(__AVX2__) && defined(__FMA__)
+#define FUSION_VARIANTS(name) FUSION_AVX2(name)
+#elif defined(__x86_64__)
+#define FUSION_VARIANTS(name)                                                                      \
+  FUSION_PLAIN(name) FUSION_WIDTH(name, "cinz", Real2, "d2_u10sse2", Single4, "f4_u10sse2")
+#elif defined(__aarch64__)
+#define FUSION_VARIANTS(name) FUSION_FUSED(name, "advsimd")
+#elif defined(__VSX__)
+#define FUSION_VARIANTS(name) FUSION_FUSED(name, "vsx")
 #else
-#define FUSION_WIDEST(name) FUSION_SLEEF(name, Real4, "d4_u10avx2")
+#define FUSION_VARIANTS(name) FUSION_PLAIN(name)
 #endif
 
-#if defined(__AVX2__) && defined(__FMA__)
-#define FUSION_ELEMENTARY(name) FUSION_SLEEF(name, double, "d1_u10purecfma") FUSION_WIDEST(name)
-#else
+// A vector of any other width goes in halves.
 #define FUSION_ELEMENTARY(name)                                                                    \
-  using math::name;                                                                                \
-  template <class V>                                                                               \
+  FUSION_VARIANTS(name)                                                                            \
+  template <simd::Vector V>                                                                        \
   FUSION_INLINE V name(V x) {                                                                      \
-    for (int lane = 0; lane < simd::lanes<V>; ++lane)                                              \
-      x[lane] = math::name(x[lane]);                                                               \
-    return x;                                                                                      \
+    typename simd::Many<simd::Lane<V>, simd::lanes<V> / 2>::Type halves[2];                        \
+    __builtin_memcpy(halves, &x, sizeof x);                                                        \
+    halves[0] = name(halves[0]);                                                                   \
+    halves[1] = name(halves[1]);                                                                   \
+    return __builtin_bit_cast(V, halves);                                                          \
   }
-#endif
 
 FUSION_ELEMENTARY(sin)
 FUSION_ELEMENTARY(cos)
@@ -38,7 +55,11 @@ FUSION_ELEMENTARY(exp)
 FUSION_ELEMENTARY(log)
 
 #undef FUSION_ELEMENTARY
-#undef FUSION_WIDEST
+#undef FUSION_VARIANTS
+#undef FUSION_PLAIN
+#undef FUSION_AVX2
+#undef FUSION_FUSED
+#undef FUSION_WIDTH
 #undef FUSION_SLEEF
 
 } // namespace fusion::elementary

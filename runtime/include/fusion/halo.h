@@ -49,14 +49,20 @@ public:
   /// widest margin plus 2 from each remote side: what is sent has been copied by now.
   ///
   /// `givens` holds the low and high `g` or `q` of each dimension that has rules, in order. Each
-  /// has the array's element type, and some of its axes in any order, with at least the margins
-  /// that are being filled; only that of `value` may have the rule's own axis. It may be empty
-  /// if neither walls nor ghosts are needed.
+  /// has the array's element type, in either precision, and some of its axes in any order, with at
+  /// least the margins that are being filled; only that of `value` may have the rule's own axis. It
+  /// may be empty if neither walls nor ghosts are needed.
   virtual void start(Array &array, Givens givens) = 0;
   virtual void finish() = 0;
 
   /// Whether `finish` still has to supply, or to read, points at this side (0 low, 1 high).
   virtual bool remote(int dim, int side) const = 0;
+
+  /// For a last dimension that is not split, and longer than its margins. Does that dimension's
+  /// part of a fill, in some owned rows that lie on no wall. Any thread may call it.
+  virtual void fill_rows(const Array &array, Givens givens, const Box &rows) const = 0;
+  /// `fill`, but for what `fill_rows` has done.
+  virtual void fill_around(Array &array, Givens givens, const Box &rows) = 0;
 
   void fill(Array &array, Givens givens) {
     start(array, givens);

@@ -21,7 +21,8 @@ public:
   virtual ~Scheme() = default;
 
   // These two are steps of `Slices`. The tile has the target's dimensions, and all of the axis. The
-  // source has some of them, in any order, and may be the target. Both are real, or both complex.
+  // source has some of them, in any order, and may be the target. Both are real, or both complex,
+  // in either precision.
 
   /// Turns lines of values into coefficients.
   virtual void fit(const Tile &tile, const Array &target, const Array &source) const = 0;
@@ -47,7 +48,7 @@ namespace interp {
 // Each template below takes a real or a vector of them, and gives the same bits in every lane.
 
 template <class V>
-using IndexLike = typename math::Like<V>::Int;
+using IndexLike = simd::Like<Index, V>;
 
 template <class V>
 FUSION_INLINE V multiply_add(V a, V b, V c) {
@@ -148,16 +149,15 @@ FUSION_INLINE Foot<Taps, V> locate(V position, const Scheme &scheme) {
 }
 
 /// Four neighbouring coefficients, or one part of each.
-template <int Part>
-FUSION_INLINE Real4 four_of(const double *first) {
-  Real4 values;
-  __builtin_memcpy(&values, first, sizeof values);
-  return values;
-}
-
-template <int Part>
-FUSION_INLINE Real4 four_of(const Complex *first) {
-  return simd::load_part<Real4, Part>(first);
+template <int Part, class T>
+FUSION_INLINE Real4 four_of(const T *first) {
+  if constexpr (requires { first->re; }) {
+    return math::to_real(simd::load_part<simd::Like<decltype(first->re), Real4>, Part>(first));
+  } else {
+    simd::Like<T, Real4> values;
+    __builtin_memcpy(&values, first, sizeof values);
+    return math::to_real(values);
+  }
 }
 
 /// For one lane, sums four columns of coefficients along all axes but the last.
@@ -229,12 +229,20 @@ FUSION_INLINE void by_column(const Real4 *rows, V *columns) {
   }
 }
 
+template <class First, class... Rest>
+FUSION_INLINE const auto &last_of(const First &first, const Rest &...rest) {
+  if constexpr (sizeof...(Rest) == 0)
+    return first; // NOLINT(bugprone-return-const-ref-from-parameter): the caller holds the feet.
+  else
+    return last_of(rest...);
+}
+
 template <int Part, int Taps, class I, class T, class... Feet>
 FUSION_INLINE auto sample_with(I offset, const T *coefficients, const Index *strides,
                                const Feet &...feet) {
-  using V = typename math::Like<I>::Real;
+  using V = simd::Like<double, I>;
   constexpr int lanes = simd::lanes<I>, count = sizeof...(Feet);
-  const auto &last = (static_cast<void>(0), ..., feet);
+  const auto &last = last_of(feet...);
   int dim = 0;
   ((offset += ++dim < count ? feet.first * strides[dim - 1] : feet.first), ...);
   Index corners[lanes];

@@ -1,10 +1,14 @@
 // All that generated code includes, and the small steps between its calls of the runtime.
 #pragma once
 
+// A vector that is wider than the target's never crosses a call.
+#pragma GCC diagnostic ignored "-Wpsabi"
+
 #include "fusion/elementary.h"
 #include "fusion/exchange.h"
 #include "fusion/interp.h"
 #include "fusion/math.h"
+#include "fusion/processor.h"
 #include "fusion/slices.h"
 #include "fusion/spectral.h"
 #include "fusion/tally.h"
@@ -16,6 +20,7 @@ namespace fusion {
 
 FUSION_INLINE Index begin_of(const Tile &tile, int dim) { return tile.box[dim].begin; }
 FUSION_INLINE Index end_of(const Tile &tile, int dim) { return tile.box[dim].end; }
+FUSION_INLINE Index end_of_pairs(Index begin, Index end) { return end - ((end - begin) & 1); }
 FUSION_INLINE const Array &slab_of(const Tile &tile, int number = 0) { return tile.slab[number]; }
 FUSION_INLINE Index stride_of(const Array &array, int dim) { return array.strides[dim]; }
 
@@ -39,6 +44,9 @@ template <class T>
 T value_of(const Array &array) {
   return *array.data<T>();
 }
+
+inline Complex widen(SingleComplex z) { return {z.re, z.im}; }
+inline double widen(float x) { return x; }
 
 template <class T>
 void set_value(const Array &array, T value) {

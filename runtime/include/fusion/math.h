@@ -3,8 +3,8 @@
 // A template takes a scalar or a vector, and gives the same bits in each lane as for the scalar.
 #pragma once
 
+#include "fusion/instructions.h"
 #include "fusion/library.h"
-#include "fusion/simd.h"
 
 namespace fusion::math {
 
@@ -15,25 +15,11 @@ constexpr double not_a_number = __builtin_nan("");
 //-------------------------------------------------------------------===//
 
 template <class T>
-struct Like {
-  using Bits __attribute__((vector_size(sizeof(T)))) = std::uint64_t;
-  using Int __attribute__((vector_size(sizeof(T)))) = Index;
-  using Real __attribute__((vector_size(sizeof(T)))) = double;
-};
-
-template <class T>
-  requires(simd::lanes<T> == 1)
-struct Like<T> {
-  using Int = Index;
-  using Real = double;
-};
-
-template <class T>
 FUSION_INLINE auto bits(T value) {
-  if constexpr (simd::lanes<T> == 1)
-    return __builtin_bit_cast(std::uint64_t, value);
+  if constexpr (sizeof(simd::Lane<T>) == sizeof(float))
+    return __builtin_bit_cast(simd::Like<std::uint32_t, T>, value);
   else
-    return __builtin_bit_cast(typename Like<T>::Bits, value);
+    return __builtin_bit_cast(simd::Like<std::uint64_t, T>, value);
 }
 
 // Ints wrap.
@@ -62,52 +48,46 @@ FUSION_INLINE T min(T a, T b) {
   return a != same ? a : (a < b ? a : b);
 }
 
-FUSION_INLINE double to_real(Index value) { return static_cast<double>(value); }
-template <class V>
-FUSION_INLINE auto to_real(V value) {
-  return __builtin_convertvector(value, typename Like<V>::Real);
+template <class T>
+FUSION_INLINE auto to_real(T value) {
+  return simd::convert<double>(value);
+}
+
+template <class T>
+FUSION_INLINE auto to_single(T value) {
+  return simd::convert<float>(value);
 }
 
 template <class T>
 FUSION_INLINE T abs(T value) {
-  return __builtin_bit_cast(T, bits(value) & (~std::uint64_t{0} >> 1U));
+  return __builtin_bit_cast(T, bits(value) & (~simd::Lane<decltype(bits(value))>{0} >> 1U));
 }
 
 FUSION_INLINE double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
+FUSION_INLINE float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 FUSION_INLINE double sqrt(double value) { return __builtin_sqrt(value); }
+FUSION_INLINE float sqrt(float value) { return __builtin_sqrtf(value); }
 
-template <class V>
+template <simd::Vector V>
 FUSION_INLINE V fma(V a, V b, V c) {
 #if __has_builtin(__builtin_elementwise_fma)
   return __builtin_elementwise_fma(a, b, c);
 #else
-#ifdef __FMA__
-  if constexpr (simd::lanes<V> == 4)
-    return __builtin_ia32_vfmaddpd256(a, b, c);
-#endif
-#ifdef __AVX512F__
-  if constexpr (simd::lanes<V> == 8)
-    return __builtin_ia32_vfmaddpd512_mask(a, b, c, -1, 4); // every lane; the current rounding
-#endif
-#pragma GCC unroll 8
+#pragma GCC unroll 16
   for (int i = 0; i < simd::lanes<V>; ++i)
-    a[i] = __builtin_fma(a[i], b[i], c[i]);
+    a[i] = fma(a[i], b[i], c[i]);
   return a;
 #endif
 }
 
-template <class V>
+template <simd::Vector V>
 FUSION_INLINE V sqrt(V value) {
 #if __has_builtin(__builtin_elementwise_sqrt)
   return __builtin_elementwise_sqrt(value);
 #else
-#ifdef __AVX__
-  if constexpr (simd::lanes<V> == 4)
-    return __builtin_ia32_sqrtpd256(value);
-#endif
-#pragma GCC unroll 8
+#pragma GCC unroll 16
   for (int i = 0; i < simd::lanes<V>; ++i)
-    value[i] = __builtin_sqrt(value[i]);
+    value[i] = sqrt(value[i]);
   return value;
 #endif
 }

@@ -15,6 +15,12 @@ struct ParamInfo {
   bool fixed; ///< Set when compiling, so the user may not set it.
 };
 
+/// In bytes, or 0 to ask the system.
+struct Caches {
+  Index second; ///< A core's own.
+  Index last;   ///< A core's part of the last one.
+};
+
 struct Program {
   Text name;        ///< The spec's file name, without folder and ending.
   Text description; ///< The comment that opens the spec.
@@ -26,6 +32,8 @@ struct Program {
   bool steered_by_arrays = true;
   /// Its results must have the same bits on any ranks, threads and split.
   bool reproducible = false;
+  bool single = false; ///< Its fields are in single precision.
+  Caches caches = {};  ///< Those of its target.
 };
 
 /// Starts MPI, reads the command line, runs the program and reports. Gives the exit status.

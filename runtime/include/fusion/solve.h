@@ -131,8 +131,8 @@ public:
 
   /// Sets the solved points that this rank owns, from whose present values an iteration starts, and
   /// leaves the others alone. Each right side has its unknown's dimensions and element, but not its
-  /// strides, and may hold anything where there is no row. Ranks that hold copies of a point get
-  /// the same bits.
+  /// strides or precision, and may hold anything where there is no row. Ranks that hold copies of a
+  /// point get the same bits.
   virtual void solve(Items<Array *> unknowns, Items<const Array *> right_sides) = 0;
 
   /// Both at once, as a step of `Slices`, for one real unknown with no mask whose terms reach at

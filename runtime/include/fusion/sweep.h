@@ -57,6 +57,14 @@ struct StageDim {
   Index low_inset, high_inset;
 };
 
+/// What a stage does at each point.
+struct Work {
+  Index cost;  ///< In additions.
+  Index flops; ///< A division or a library function counts as one.
+  Index bytes; ///< The least that it adds to the sweep's traffic with memory.
+  bool reduces;
+};
+
 /// The sides of a dimension at which a halo has work to do.
 enum class Fill : std::uint8_t { none, neighbours, all_sides };
 
@@ -73,14 +81,13 @@ class Sweep {
 public:
   virtual ~Sweep() = default;
 
-  /// `cost` is the work of a point, in additions.
-  virtual void add_stage(Items<StageDim> dims, Index cost) = 0;
+  virtual void add_stage(Items<StageDim> dims, Work work) = 0;
   virtual void add_halo(Halo &halo, Array &array, Items<const Array *> givens,
                         Items<Fill> fills) = 0;
   /// Collective. Takes a launch for each stage.
   virtual void run(Items<Launch> launches) = 0;
 
-  /// For `defer`: the last stage reads an array that some deferred stage writes, between a least
+  /// For `defer`: the last stage reads an array that is not a constant, between a least
   /// and a greatest offset along each dimension. With no offsets, it writes the array.
   virtual void add_access(const Array &array, Items<Index> offsets) = 0;
   /// Like `run`, but the work may wait until the schedule catches up. So the closures hold their

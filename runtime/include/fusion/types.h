@@ -23,14 +23,19 @@ struct Complex {
   double re, im;
 };
 
+struct SingleComplex {
+  float re, im;
+};
+
 /// A list of reals, whose items live as long as the context.
 struct List {
   const double *items;
   Index count;
 };
 
-/// Stored as `bool`, `Index`, `double` and `Complex`.
-enum class Element : std::uint8_t { boolean, integer, real, complex };
+/// Stored as `bool`, `Index`, `double`, `Complex`, `float` and `SingleComplex`. The runtime moves
+/// the last two, but does its own arithmetic in double precision.
+enum class Element : std::uint8_t { boolean, integer, real, complex, single, single_complex };
 
 enum class Points : std::uint8_t { whole, half };
 

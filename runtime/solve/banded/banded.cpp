@@ -82,6 +82,22 @@ Index forecast_bytes(const System &system, Domain &domain, Method) try {
   return 0;
 }
 
+/// Lines may be, but not the copies that masks and shuttles make.
+bool takes_singles(const System &system, Domain &domain) try {
+  const Arrangement arrangement(system, false);
+  const Division division(arrangement, domain);
+  for (int u = 0; u < std::ssize(system.unknowns); ++u)
+    if (const Unknown &unknown = system.unknowns[u];
+        Mask::is_needed(arrangement, u) ||
+        Demand(domain, division, System::share_of(domain, unknown, 0),
+               reach_of(arrangement, unknown), true)
+            .moves)
+      return false;
+  return true;
+} catch (const Failure &) {
+  return false;
+}
+
 } // namespace
 
 Index forecast_lines(const Arrangement &arrangement, const Division &division, Domain &domain) {
@@ -98,6 +114,7 @@ Index forecast_lines(const Arrangement &arrangement, const Division &division, D
 
 } // namespace banded
 
-const MethodEntry banded_entry = {banded::make, banded::forecast_bytes};
+const MethodEntry banded_entry = {banded::make, banded::forecast_bytes, nullptr,
+                                  banded::takes_singles};
 
 } // namespace fusion::solve

@@ -20,24 +20,16 @@ std::string listOf(ArrayAttr names) {
 
 std::string nameOf(Value buffer) { return "'" + bufferOf(buffer).getName().str() + "'"; }
 
-/// The least traffic: each full-size buffer comes in once if it is read, and goes out once.
-int64_t bytesMovedBy(SweepOp sweep) {
-  size_t rank = sweep.getFirstStage().getAxes().size();
-  DenseSet<Value> read, written;
-  int64_t bytes = 0;
-  sweep.walk([&](Operation *op) {
-    if (!isa<ReadOp, WriteOp>(op) || storedDims(op->getOperand(0)).size() < rank)
-      return;
-    Value buffer = op->getOperand(0);
-    bool fresh = isa<WriteOp>(op) ? written.insert(buffer).second
-                                  : !written.contains(buffer) && read.insert(buffer).second;
-    bytes += fresh ? bytesOf(bufferOf(buffer).getType().getElement()) : 0;
+bool hasSingles(StageOp stage) {
+  return llvm::any_of(stage.getBody()->getOps<WriteOp>(), [](WriteOp write) {
+    return isSingle(write.getBuffer().getType().getElement());
   });
-  return bytes;
 }
 
 void explainSweep(SweepOp sweep, unsigned lanes) {
   StageOp first = sweep.getFirstStage();
+  if (lanes > 1 && llvm::any_of(sweep.getStages(), hasSingles))
+    lanes *= 2;
   int64_t flops = 0;
   std::set<unsigned> lines;
   for (StageOp stage : sweep.getStages()) {
@@ -60,7 +52,7 @@ void explainSweep(SweepOp sweep, unsigned lanes) {
                                "{3}, {4} bytes and {5} flops a point",
                                listOf(first.getAxes()), lines.size() > 1 ? "s" : "",
                                llvm::make_range(lines.begin(), lines.end()), lanes,
-                               bytesMovedBy(sweep), flops));
+                               llvm::sum_of(bytesMovedBy(sweep)), flops));
 }
 
 void explainHalo(HaloOp halo) {

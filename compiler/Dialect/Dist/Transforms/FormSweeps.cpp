@@ -1,6 +1,7 @@
 #include "Dialect/Dist/Effects.h"
 #include "Dialect/Dist/Footprint.h"
 #include "Dialect/Dist/Passes.h"
+#include "Dialect/Dist/Probes.h"
 
 namespace fusion::dist {
 
@@ -29,8 +30,10 @@ struct FormSweeps : impl::FormSweepsBase<FormSweeps> {
   using Base::Base;
 
   void runOnOperation() override {
+    const Probes probes(getOperation());
     auto joins = [&](ArrayRef<StageOp> run, StageOp stage) {
-      if (!fuse || run.size() >= mostStages || StageOp(run.front()).getAxes() != stage.getAxes())
+      if (!fuse || run.size() >= mostStages || StageOp(run.front()).getAxes() != stage.getAxes() ||
+          probes.separate(run.front(), stage))
         return false;
       for (StageOp earlier : run)
         if (StringRef reason = obstacle(earlier, stage); !reason.empty()) {

@@ -1,6 +1,7 @@
 #include "Dialect/Dist/Effects.h"
 #include "Dialect/Dist/Footprint.h"
 #include "Dialect/Dist/Passes.h"
+#include "Dialect/Dist/Probes.h"
 
 namespace fusion::dist {
 
@@ -128,8 +129,10 @@ constexpr size_t mostStages = 12;
 struct MergeStages : impl::MergeStagesBase<MergeStages> {
   void runOnOperation() override {
     Axes axes(getOperation());
+    const Probes probes(getOperation());
     auto joins = [&](ArrayRef<StageOp> run, StageOp stage) {
       return run.size() < mostStages && haveSamePoints(run.front(), stage, axes) &&
+             !probes.separate(run.front(), stage) &&
              llvm::all_of(run, [&](StageOp earlier) { return canMerge(earlier, stage); });
     };
     auto fuse = [](ArrayRef<StageOp> run) {

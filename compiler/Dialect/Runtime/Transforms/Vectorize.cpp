@@ -46,6 +46,8 @@ public:
       else
         ++(needsLanes(&op) ? scalarised : vectorised);
     }
+    for (Operation &op : *loop.getBody())
+      noteTypes(&op);
   }
 
   bool varies(Value value) const { return varying.contains(value); }
@@ -60,32 +62,52 @@ public:
   }
 
   bool isAllVectors() const { return scalarised == 0; }
+  bool isAllSingle() const { return singles > 0 && doubles == 0 && isAllVectors(); }
   bool worthVectors() const { return vectorised >= opsPerScalarised * scalarised; }
 
 private:
+  /// Counts the operands that would be vectors, but for masks.
+  void noteTypes(Operation *op) {
+    ValueRange data = op->getOperands();
+    if (auto store = dyn_cast<StoreOp>(op))
+      data = store.getParts();
+    else if (isa<LoadOp>(op) || llvm::any_of(op->getResults(), [&](Value result) {
+               return !varies(result) || isConsecutive(result);
+             }))
+      return;
+    for (Type type : data.getTypes())
+      if (!type.isInteger(1))
+        ++(type.isF32() ? singles : doubles);
+  }
+
   DenseSet<Value> varying, consecutive;
-  int64_t vectorised = 0, scalarised = 0;
+  int64_t vectorised = 0, scalarised = 0, singles = 0, doubles = 0;
 };
 
 /// Fills the body of a vector loop from that of a scalar one.
 class Widener {
 public:
-  Widener(scf::ForOp scalar, scf::ForOp wide, const Shapes &shapes, unsigned lanes)
-      : shapes(shapes), lanes(lanes), loc(unnamed(scalar.getLoc())), outside(wide),
-        builder(OpBuilder::atBlockBegin(wide.getBody())) {
-    firsts.map(scalar.getInductionVar(), wide.getInductionVar());
+  /// `point` is that of the first lane.
+  Widener(scf::ForOp scalar, scf::ForOp wide, Value point, const Shapes &shapes, unsigned lanes)
+      : shapes(shapes), lanes(lanes), loc(unnamed(scalar.getLoc())), outside(wide), builder(wide) {
+    builder.setInsertionPointAfterValue(point);
+    firsts.map(scalar.getInductionVar(), point);
     vectors.map(scalar.getRegionIterArgs(), wide.getRegionIterArgs());
   }
 
-  /// The points before `done`, if that is given, have been computed already and must not be again.
-  void fillFrom(scf::ForOp scalar, Value done = {}) {
+  /// If a `first` and a `last` point are given, those between have been computed already, and must
+  /// not be again.
+  void fillFrom(scf::ForOp scalar, Value first = {}, Value last = {}) {
     auto isUpdate = [](LoadOp load) { return load.getPointer().getType().getWritable(); };
     bool repeatable = scalar.getYieldedValues().empty() && scalar.getOps<TallyOp>().empty() &&
                       llvm::none_of(scalar.getBody()->getOps<LoadOp>(), isUpdate);
-    overlaps = done != nullptr;
-    if (done && !repeatable)
-      fresh = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::sge,
-                                    vectorOf(scalar.getInductionVar()), vectorOf(done));
+    overlaps = first != nullptr;
+    if (overlaps && !repeatable) {
+      auto mask = cast<VectorType>(wide(builder.getI1Type()));
+      fresh = createPureCall(builder, named("fresh", loc), mask,
+                             "simd::lanes_outside<" + spellingOf(mask, shapes.isAllSingle()) + ">",
+                             {firsts.lookup(scalar.getInductionVar()), first, last});
+    }
     for (Operation &op : scalar.getBody()->without_terminator())
       widen(&op);
     SmallVector<Value> totals = vectorsOf(scalar.getYieldedValues());
@@ -252,11 +274,20 @@ void keepToEnds(scf::ForOp loop, Value first, Value last) {
     use->set(point);
 }
 
-void vectorize(scf::ForOp loop, unsigned lanes) {
+void vectorize(scf::ForOp loop, unsigned lanes, bool explain) {
   Shapes shapes(loop);
   if (!shapes.worthVectors())
     return;
   OpBuilder builder(loop);
+  auto storesSingles = [](StoreOp store) { return store.getParts()[0].getType().isF32(); };
+  if (shapes.isAllSingle()) {
+    lanes *= 2;
+    loop->getParentOfType<func::FuncOp>()->setAttr(singleAttrName, builder.getUnitAttr());
+  } else if (explain && llvm::any_of(loop.getBody()->getOps<StoreOp>(), storesSingles)) {
+    emitRemark(unnamed(loop.getLoc()))
+        << "a stage here also works in double precision or with ints, "
+        << "so its vector width is " << lanes;
+  }
   Location loc = unnamed(loop.getLoc());
   Argument stream = false;
   for (auto store : loop.getBody()->getOps<StoreOp>())
@@ -278,19 +309,32 @@ void vectorize(scf::ForOp loop, unsigned lanes) {
   });
   Value step = arith::ConstantOp::create(builder, loc, builder.getI64IntegerAttr(lanes));
   auto wide = scf::ForOp::create(builder, loop.getLoc(), first, last, step, starts);
-  Widener(loop, wide, shapes, lanes).fillFrom(loop);
+  Widener(loop, wide, wide.getInductionVar(), shapes, lanes).fillFrom(loop);
   if (shapes.isAllVectors()) {
-    // One more vector, which overlaps the last, finishes the row; the loop runs once or not at all.
-    Value done = last;
-    last = createPureCall(builder, named("finished", loc), index, "simd::end_of_overlap",
-                          {first, done, loop.getUpperBound(), stream});
-    Value from = arith::SubIOp::create(builder, loc, loop.getUpperBound(), step,
-                                       arith::IntegerOverflowFlags::nsw);
-    Value to = arith::SelectOp::create(
-        builder, loc, arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::sgt, last, done),
-        last, from);
-    wide = scf::ForOp::create(builder, loop.getLoc(), from, to, step, wide.getResults());
-    Widener(loop, wide, shapes, lanes).fillFrom(loop, done);
+    // One more vector may do each end of the row: in pass 0 the low end, and in pass 1 the high.
+    ImplicitLocOpBuilder b(loc, builder);
+    Value begin = loop.getLowerBound(), end = loop.getUpperBound();
+    auto number = [&](int64_t n) -> Value {
+      return arith::ConstantOp::create(b, b.getI64IntegerAttr(n));
+    };
+    auto minus = [&](Value left, Value right) -> Value {
+      return arith::SubIOp::create(b, left, right, arith::IntegerOverflowFlags::nsw);
+    };
+    auto overlaps = [&](StringRef name, Value points) {
+      return createPureCall(b, named(name, loc), b.getI1Type(), "simd::overlaps",
+                            {points, first, last, stream});
+    };
+    Value low = overlaps("low", minus(first, begin)), high = overlaps("high", minus(end, last));
+    Value from = arith::SelectOp::create(b, low, number(0), number(1));
+    Value to = arith::SelectOp::create(b, high, number(2), number(1));
+    wide = scf::ForOp::create(b, named("side", loc), from, to, number(1), wide.getResults());
+    b.setInsertionPointToStart(wide.getBody());
+    Value isLow =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, wide.getInductionVar(), number(0));
+    Value point = arith::SelectOp::create(b, loop.getLoc(), isLow, begin, minus(end, step));
+    Widener(loop, wide, point, shapes, lanes).fillFrom(loop, first, last);
+    first = arith::SelectOp::create(builder, named("started", loc), low, begin, first);
+    last = arith::SelectOp::create(builder, loc, high, end, last);
   }
   for (auto [start, partials, next] :
        llvm::zip(loop.getInitArgsMutable(), wide.getResults(), loop.getYieldedValues()))
@@ -308,7 +352,7 @@ struct Vectorize : impl::VectorizeBase<Vectorize> {
         loops.push_back(loop);
     });
     for (scf::ForOp loop : loops)
-      vectorize(loop, lanes);
+      vectorize(loop, lanes, explain);
     // Only whole vectors can bypass the cache.
     getOperation().walk([](StoreOp store) {
       if (!isa<VectorType>(store.getParts()[0].getType()))

@@ -12,9 +12,9 @@
 // CHECK-NEXT:  %[[U:.*]] = rt.load %arg0[%[[NEXT]]] {{.*}} -> vector<4xf64>
 // CHECK-NEXT:  %[[V:.*]] = arith.mulf %[[U]], %[[SCALE]]
 // CHECK-NEXT:  rt.store %arg1[%[[I]]] = %[[V]]
-// CHECK:       "simd::end_of_overlap"
+// CHECK:       "simd::overlaps"
 // CHECK:       scf.for
-// CHECK-NOT:   arith.select
+// CHECK-NOT:   lanes_outside
 // CHECK:       arith.mulf {{.*}} : vector<4xf64>
 // CHECK:       scf.for
 // CHECK:       arith.mulf {{.*}} : f64
@@ -56,6 +56,35 @@ func.func @mostly_calls(%v: !out, %begin: i64, %end: i64) {
     %x = rt.load %v[%i] : !out -> f64
     %y = rt.call pure "math::sin"(%x) [#rt.operand<0>] : (f64) -> f64
     rt.store %v[%i] = %y : !out, f64
+  } {rt.points}
+  return
+}
+
+!singles = !rt.pointer<f32, writable = true>
+
+// CHECK-LABEL: @all_single
+// CHECK-SAME:  attributes {rt.single}
+// CHECK:       arith.mulf {{.*}} : vector<8xf32>
+// CHECK:       "simd::lanes_outside<Short8>"
+func.func @all_single(%v: !singles, %begin: i64, %end: i64, %scale: f32) {
+  %one = arith.constant 1 : i64
+  scf.for %i = %begin to %end step %one : i64 {
+    %x = rt.load %v[%i] : !singles -> f32
+    %y = arith.mulf %x, %scale : f32
+    rt.store %v[%i] = %y : !singles, f32
+  } {rt.points}
+  return
+}
+
+// CHECK-LABEL: @mixed
+// CHECK-NOT:   rt.single
+// CHECK:       arith.truncf {{.*}} : vector<4xf64> to vector<4xf32>
+func.func @mixed(%u: !in, %v: !singles, %begin: i64, %end: i64) {
+  %one = arith.constant 1 : i64
+  scf.for %i = %begin to %end step %one : i64 {
+    %x = rt.load %u[%i] : !in -> f64
+    %y = arith.truncf %x : f64 to f32
+    rt.store %v[%i] = %y : !singles, f32
   } {rt.points}
   return
 }
