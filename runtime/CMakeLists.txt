@@ -71,7 +71,7 @@ set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/foreca
 set_source_files_properties(spectral/taps.cpp profile/roofs.cpp
   PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=fast")
 # Nor do those of the line kernels and of exact sums.
-file(GLOB line_kernels solve/banded/*.cpp solve/spectral/*.cpp lines/*.cpp interp/*.cpp)
+file(GLOB line_kernels solve/banded/*.cpp solve/chains/*.cpp solve/spectral/*.cpp lines/*.cpp interp/*.cpp)
 set_source_files_properties(${line_kernels} core/exact_sum.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
 add_subdirectory(solve/petsc/plugin)

@@ -117,12 +117,16 @@ private:
 
   Value lower(field::DefineAxisOp op) {
     field::AxisOp axis = axes.op(op.getAxisAttr());
-    Arguments arguments = {op.getAxis(), enumerator("AxisKind", axis.getKind())};
-    if (axis.getPartner())
+    // The twist of a linked axis has become formulas.
+    const bool isModes = axis.getPartner() && !axis.wraps();
+    Arguments arguments = {
+        op.getAxis(),
+        enumerator("AxisKind", axis.wraps() ? field::AxisKind::periodic : axis.getKind())};
+    if (isModes)
       arguments.emplace_back(axes.number(axis.getPartnerAttr()));
     arguments.insert(arguments.end(), op->operand_begin(), op->operand_end());
     arguments.push_back(site());
-    return ask(nullptr, axis.getPartner() ? "define_modes" : "define_axis", arguments);
+    return ask(nullptr, isModes ? "define_modes" : "define_axis", arguments);
   }
 
   Value lower(field::LoadOp op) {

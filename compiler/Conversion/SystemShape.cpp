@@ -31,17 +31,20 @@ public:
     for (auto [rows, buffer] :
          llvm::zip(system.getUnknowns().getAsRange<field::RowsAttr>(), invert.getUnknowns()))
       unknowns.push_back(describe(rows, bufferOf(buffer)));
-    return Argument::braces({Argument::braces(unknowns),
-                             listOf(system.getLinks().getAsRange<field::LinkAttr>(),
-                                    [&](field::LinkAttr link) { return describe(link); }),
-                             listOf(system.getAxes().getAsRange<field::SystemAxisAttr>(),
-                                    [&](field::SystemAxisAttr axis) { return describe(axis); }),
-                             listOf(system.getMethods().getAsValueRange<StringAttr>(), methodWord),
-                             system.getAutomatic(),
-                             listOf(system.getMisfits(), [](NamedAttribute misfit) {
-                               return Argument::braces({methodWord(misfit.getName()),
-                                                        cast<StringAttr>(misfit.getValue())});
-                             })});
+    return Argument::braces(
+        {Argument::braces(unknowns),
+         listOf(system.getLinks().getAsRange<field::LinkAttr>(),
+                [&](field::LinkAttr link) { return describe(link); }),
+         listOf(system.getAxes().getAsRange<field::SystemAxisAttr>(),
+                [&](field::SystemAxisAttr axis) { return describe(axis); }),
+         listOf(system.getMethods().getAsValueRange<StringAttr>(), methodWord),
+         system.getAutomatic(),
+         listOf(system.getMisfits(),
+                [](NamedAttribute misfit) {
+                  return Argument::braces(
+                      {methodWord(misfit.getName()), cast<StringAttr>(misfit.getValue())});
+                }),
+         listOf(system.getKept().value_or(ArrayRef<int64_t>()), std::identity())});
   }
 
 private:
@@ -58,12 +61,12 @@ private:
     auto numbers = [&](ArrayAttr names) {
       return listOf(names.getAsRange<StringAttr>(), [&](StringAttr a) { return axes.number(a); });
     };
-    return Argument::braces({Argument::word("LinkKind::" + stringifyLinkKind(link.getKind())),
-                             elementWord(field::elementOf(link.getInner())),
-                             describe(dims, Builder(invert).getArrayAttr({})),
-                             numbers(link.getAxes()),
-                             listOf(link.getInputs().asArrayRef(), std::identity()),
-                             numbers(link.getModes()), describe(link.getTerms(), dims)});
+    return Argument::braces(
+        {Argument::word("LinkKind::" + stringifyLinkKind(link.getKind())),
+         elementWord(field::elementOf(link.getInner())),
+         describe(dims, Builder(invert).getArrayAttr({})), numbers(link.getAxes()),
+         listOf(link.getInputs().asArrayRef(), std::identity()), numbers(link.getModes()),
+         describe(link.getTerms(), dims), link.getSteps()});
   }
 
   Argument describe(field::SystemAxisAttr axis) {

@@ -4,7 +4,6 @@
 #include "Frontend/Misfits.h"
 #include "Frontend/Program/Declarations.h"
 #include "Frontend/Terms/Emitter.h"
-#include "Frontend/Unlowered.h"
 
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "llvm/Support/CommandLine.h"
@@ -17,8 +16,6 @@ namespace {
 struct Options {
   llvm::cl::list<std::string> defines{"define", llvm::cl::value_desc("name=value"),
                                       llvm::cl::desc("Fix a param at compile time")};
-  llvm::cl::opt<bool> refuseUnlowered{
-      "refuse-unlowered", llvm::cl::desc("Refuse the parts of the language that no pass lowers")};
   llvm::cl::opt<bool> reproducible{"reproducible",
                                    llvm::cl::desc("Warn of what cannot be made reproducible")};
 };
@@ -59,9 +56,7 @@ OwningOpRef<ModuleOp> importSpec(const llvm::MemoryBuffer &buffer, MLIRContext *
   describeSpec(*module, sources);
   try {
     buildProgram(*module, sources, readDefines(options, sources, reporter), reporter);
-    if (options.refuseUnlowered && reporter.diagnostics.empty())
-      refuseUnlowered(*module, sources, reporter);
-    if (reporter.diagnostics.empty() && isLowerable(*module))
+    if (reporter.diagnostics.empty())
       checkMethods(*module, options.reproducible, sources, reporter);
   } catch (const Exhausted &) {
     module = nullptr;

@@ -263,6 +263,7 @@ void Checkpoints::take(Index step, double time, Items<const Array *> arrays) {
     begin(step, time, arrays, stages);
     if (!stages)
       finish();
+    run.solvers.save_aids(run);
   }
   watch.resume(run.ranks());
   if (lost_stage)

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view prefix = "step-";
+constexpr std::string_view prefix = "step-", aid_prefix = "response-";
 constexpr std::size_t kept_checkpoints = 2;
 
 fs::path refuse_path(const fs::path &folder) { return folder / ".old"; }
@@ -49,6 +49,10 @@ fs::path checkpoint_path(const fs::path &folder, Index step) {
 }
 
 fs::path draft_path(const fs::path &folder) { return folder / ".draft"; }
+
+fs::path aid_path(const fs::path &folder, std::uint64_t fingerprint) {
+  return folder / fmt::format("{}{:016x}", aid_prefix, fingerprint);
+}
 
 std::vector<Index> checkpoint_steps(const fs::path &folder) {
   std::vector<Index> steps;
@@ -102,6 +106,13 @@ void remove_old_checkpoints(const fs::path &folder) {
     fmt::print(stderr, "warning: cannot remove an old checkpoint from '{}': {}\n", folder.string(),
                error.code().message());
   }
+}
+
+void remove_other_aids(const fs::path &folder, const std::vector<fs::path> &kept) {
+  std::error_code ignored;
+  for (const fs::path &path : fs::directory_iterator(folder, ignored))
+    if (path.filename().string().starts_with(aid_prefix) && std::ranges::count(kept, path) == 0)
+      fs::remove(path, ignored);
 }
 
 void remove_drafts(const fs::path &folder) {

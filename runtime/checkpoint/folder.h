@@ -11,6 +11,8 @@ namespace fusion {
 
 std::filesystem::path checkpoint_path(const std::filesystem::path &folder, Index step);
 std::filesystem::path draft_path(const std::filesystem::path &folder);
+/// Of a file that only saves a restart time, such as the response matrices of one operator.
+std::filesystem::path aid_path(const std::filesystem::path &folder, std::uint64_t fingerprint);
 
 /// The steps of the checkpoints, the newest first.
 std::vector<Index> checkpoint_steps(const std::filesystem::path &folder);
@@ -28,6 +30,8 @@ void expect_no_checkpoint(const std::filesystem::path &folder);
 void commit_draft(const std::filesystem::path &folder, Index step);
 /// Removes all but the newest two. What cannot be removed stays.
 void remove_old_checkpoints(const std::filesystem::path &folder);
+void remove_other_aids(const std::filesystem::path &folder,
+                       const std::vector<std::filesystem::path> &kept);
 /// Removes what a job that was killed has left half written or half removed.
 void remove_drafts(const std::filesystem::path &folder);
 /// Keeps damaged checkpoints under other names, so that the run can take those steps' anew.

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <fmt/format.h>
+#include <numeric>
 
 namespace fusion {
 namespace {
@@ -152,6 +153,11 @@ void Communicator::wait(std::vector<MPI_Request> &requests) {
   requests.clear();
 }
 
+void Communicator::advance(std::vector<MPI_Request> &requests) {
+  int done = 0;
+  MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
+}
+
 void Communicator::send(std::span<const std::byte> data, int to, int tag) {
   in_pieces(std::ssize(data), true, [&](Index offset, int bytes) {
     const Waiting waiting;
@@ -213,6 +219,29 @@ Index Communicator::combine(Index value, Combiner combiner) {
 double Communicator::combine(double value, Combiner combiner) {
   combine(&value, 1, Element::real, combiner);
   return value;
+}
+
+void Communicator::sum_and_deal(const double *all, std::span<const Index> counts, double *own) {
+  const Index total = std::reduce(counts.begin(), counts.end());
+  if (ranks == 1 || total == 0)
+    return static_cast<void>(std::copy_n(all, total, own));
+  count(message_of(total * Index{sizeof(double)}));
+  const std::vector<int> sizes(counts.begin(), counts.end());
+  const Waiting waiting;
+  MPI_Reduce_scatter(all, own, sizes.data(), MPI_DOUBLE, MPI_SUM, comm);
+}
+
+void Communicator::gather_everywhere(const double *own, std::span<const Index> counts,
+                                     double *all) {
+  if (ranks == 1)
+    return static_cast<void>(std::copy_n(own, counts[0], all));
+  count(message_of(counts[own_rank] * Index{sizeof(double)}));
+  const std::vector<int> sizes(counts.begin(), counts.end());
+  std::vector<int> starts(ranks);
+  std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
+  const Waiting waiting;
+  MPI_Allgatherv(own, sizes[own_rank], MPI_DOUBLE, all, sizes.data(), starts.data(), MPI_DOUBLE,
+                 comm);
 }
 
 void Communicator::sum_earlier(void *data, Index count, Element element) {

@@ -61,6 +61,8 @@ public:
   void send(std::span<const std::byte> data, int to, int tag, std::vector<MPI_Request> &requests);
   void receive(std::span<std::byte> data, int from, int tag, std::vector<MPI_Request> &requests);
   static void wait(std::vector<MPI_Request> &requests);
+  /// Lets messages move on, and does not wait.
+  static void advance(std::vector<MPI_Request> &requests);
   /// These return once the data is the caller's again.
   void send(std::span<const std::byte> data, int to, int tag);
   void receive(std::span<std::byte> data, int from, int tag);
@@ -76,6 +78,10 @@ public:
   void combine(void *data, Index count, Element element, Combiner combiner);
   Index combine(Index value, Combiner combiner);
   double combine(double value, Combiner combiner);
+  /// Adds up all ranks' reals, and deals out the sums: to each rank in turn, its count of them.
+  void sum_and_deal(const double *all, std::span<const Index> counts, double *own);
+  /// Gives every rank the reals of each rank in turn.
+  void gather_everywhere(const double *own, std::span<const Index> counts, double *all);
   /// Replaces the data by the sum of that of the earlier ranks; rank 0's is left as it is.
   void sum_earlier(void *data, Index count, Element element);
 

@@ -72,6 +72,10 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   add("--prefer", options.wishes.prefer, "AXIS,...", "The order in which axes are split");
   std::string exchange = exchange_names[0];
   add("--exchange", exchange, "HOW", "auto, pairwise, isend, alltoallv, alltoallw or shared");
+  const std::vector<std::string> strategies(integrals_names.begin(), integrals_names.end());
+  std::string integrals = strategies[0];
+  add("--integrals", integrals, "HOW", "In a response solve: auto, reduce (across ranks) or local")
+      ->check(CLI::IsMember(strategies).description(""));
   add("--solver", options.solvers, "NAME=METHOD",
       "Solve for NAME by another method; PETSc options follow --, with the prefix NAME_")
       ->allow_extra_args(false);
@@ -115,6 +119,8 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   }
   options.progress =
       static_cast<ProgressStyle>(std::ranges::find(styles, progress) - styles.begin());
+  options.integrals =
+      static_cast<Integrals>(std::ranges::find(strategies, integrals) - strategies.begin());
   options.exchange = exchange_named(exchange);
   if (const std::optional<Index> steps = parse_steps(interval, "--checkpoint-every"))
     options.checkpoint_steps = *steps;

@@ -11,6 +11,10 @@
 
 namespace fusion {
 
+/// Where a response solve adds up over velocity.
+enum class Integrals : std::uint8_t { automatic, reduce, local };
+constexpr std::array<Text, 3> integrals_names = {"auto", "reduce", "local"};
+
 struct Options {
   bool takes_checkpoints() const {
     return restart || checkpoint_steps > 0 || checkpoint_seconds > 0 || walltime > 0 ||
@@ -26,6 +30,7 @@ struct Options {
   std::string stage;
   SplitWishes wishes;
   ExchangeKind exchange = ExchangeKind::automatic;
+  Integrals integrals = Integrals::automatic;
   std::vector<std::string> solvers;       ///< Each is `unknown=METHOD`.
   std::vector<std::string> petsc_options; ///< What follows `--`.
   ProgressStyle progress = ProgressStyle::automatic;

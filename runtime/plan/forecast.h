@@ -3,6 +3,8 @@
 
 #include "profile/report.h"
 
+#include <map>
+
 namespace fusion {
 
 struct Forecast {
@@ -23,6 +25,14 @@ struct Forecast {
     int line;
     Index bytes, messages;
   };
+  /// The chains of one solve.
+  struct Supercells {
+    std::string name, integrals;
+    int line;
+    Index cells, count, matrix_bytes;
+    std::map<Index, Index> sizes;         ///< How many have each number of cells.
+    double heaviest_rows, heaviest_sweep; ///< The most work of a rank, over the mean.
+  };
 
   std::string program;
   int threads;
@@ -34,6 +44,7 @@ struct Forecast {
   Index steps;                 ///< How many were counted.
   Index bytes_sent, messages_sent;
   std::vector<Sender> senders;
+  std::vector<Supercells> supercells; ///< Those with the largest matrices first.
   std::vector<Division> nearby;
   /// Each says why the traffic may not be the run's. With none, it is exact.
   std::vector<std::string> estimates;

@@ -16,6 +16,21 @@ void describe(Json &json, const Forecast::Division &division) {
   json["balance"] = division.balance;
 }
 
+Json describe(const Forecast::Supercells &solve) {
+  Json sizes = Json::object();
+  for (const auto &[cells, count] : solve.sizes)
+    sizes[std::to_string(cells)] = count;
+  return {{"name", solve.name},
+          {"line", solve.line},
+          {"cells", solve.cells},
+          {"supercells", solve.count},
+          {"sizes", sizes},
+          {"integrals", solve.integrals},
+          {"matrix_bytes", solve.matrix_bytes},
+          {"heaviest_field_solve", solve.heaviest_rows},
+          {"heaviest_sweep", solve.heaviest_sweep}};
+}
+
 } // namespace
 
 std::string format_json(const Forecast &forecast) {
@@ -44,6 +59,13 @@ std::string format_json(const Forecast &forecast) {
                                {"kind", sender.kind},
                                {"bytes_per_step", forecast.per_step(sender.bytes)},
                                {"messages_per_step", forecast.per_step(sender.messages)}});
+  if (!forecast.supercells.empty()) {
+    json["cells"] = forecast.supercells[0].cells;
+    json["supercells"] = forecast.supercells[0].count;
+  }
+  json["chain_solves"] = Json::array();
+  for (const Forecast::Supercells &solve : forecast.supercells)
+    json["chain_solves"].push_back(describe(solve));
   json["estimates"] = forecast.estimates;
   json["nearby"] = Json::array();
   for (const Forecast::Division &other : forecast.nearby)

@@ -50,6 +50,18 @@ std::string format_traffic(const Forecast &forecast) {
   return text;
 }
 
+std::string format_supercells(const Forecast::Supercells &solve) {
+  std::string text =
+      fmt::format("solve {} (line {}): {} in {}; the heaviest rank sweeps {:.2f} times the mean\n",
+                  solve.name, solve.line, counted(solve.cells, "cell"),
+                  counted(solve.count, "supercell"), solve.heaviest_sweep);
+  if (solve.matrix_bytes > 0)
+    text += fmt::format("  {} of response matrices, of which the heaviest rank has {:.2f} times "
+                        "the mean; --integrals {}\n",
+                        show_size(solve.matrix_bytes), solve.heaviest_rows, solve.integrals);
+  return text;
+}
+
 } // namespace
 
 std::string format_text(const Forecast &forecast) {
@@ -58,6 +70,8 @@ std::string format_text(const Forecast &forecast) {
                                  counted(own.ranks, "rank"), counted(forecast.threads, "thread"),
                                  describe(own.splits), 100 * own.balance);
   text += format_memory(forecast) + format_traffic(forecast);
+  for (const Forecast::Supercells &solve : forecast.supercells)
+    text += format_supercells(solve);
   return text + "nearby rank counts that balance best:\n" +
          rows(forecast.nearby, [](const Forecast::Division &other) {
            return fmt::format("{:>10}  {:5.1f}%  {}", other.ranks, 100 * other.balance,

@@ -161,6 +161,10 @@ void Rehearsal::settle(Forecast &forecast) {
   if (steered && !skipped.empty())
     admit_doubt("a branch, a loop or a filter depends on arrays that a plan does not compute");
   forecast.estimates = estimates;
+  forecast.supercells = supercells;
+  std::ranges::sort(forecast.supercells, {}, [](const Forecast::Supercells &solve) {
+    return std::pair(-solve.matrix_bytes, solve.line);
+  });
   forecast.steps = steps;
   forecast.bytes_sent = forecast.messages_sent = 0;
   for (const Account &account : accounts) {

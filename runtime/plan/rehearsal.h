@@ -84,6 +84,7 @@ public:
   /// The axes and layouts, with the grids of the ranks that are planned for.
   Domain imagined;
   const int ranks;
+  std::vector<Forecast::Supercells> supercells; ///< Of each solve along chains.
 
 private:
   /// Counts a call of the program's, and ends a rehearsal that has made too many.

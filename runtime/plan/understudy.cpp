@@ -2,10 +2,9 @@
 
 #include "comm/halo_exchange.h"
 #include "plan/counts.h"
+#include "plan/solver_stand_in.h"
 #include "plan/transform_stand_in.h"
-#include "solve/equation.h"
 
-#include <fmt/core.h>
 #include <numeric>
 
 namespace fusion {
@@ -121,71 +120,6 @@ private:
   Rehearsal &rehearsal;
   ArrayRedistribution &real;
   Account &account;
-};
-
-/// Solves nothing.
-class SolverStandIn final : public Solver {
-public:
-  SolverStandIn(Rehearsal &rehearsal, solve::Equation &real) : rehearsal(rehearsal), real(real) {}
-
-  bool may_be_reached() const { return is_set_up || !rehearsal.saw_all(); }
-
-  /// None for a solve that a run is known not to reach.
-  Index bytes(Domain &domain, int rank) const {
-    if (is_in_slices && real.takes_slices(domain))
-      return solve::banded::SliceSolver::forecast_bytes(real.system);
-    Index bytes = may_be_reached() ? real.forecast_bytes(domain, rank, inputs) : 0;
-    if (!real.takes_singles(domain))
-      for (const Array *array : operands)
-        bytes += solve::Widening::forecast_bytes(domain, *array, rank);
-    return bytes;
-  }
-
-  solve::SharedBytes shared_bytes(Domain &domain) const {
-    return may_be_reached() ? real.forecast_shared(domain) : solve::SharedBytes{};
-  }
-
-  void set_operator(Items<const Array *> given, const MethodArguments &) override {
-    inputs = given;
-    is_set_up = true;
-    std::vector<int> &axes = real.system.input_axes.emplace();
-    for (const Array *input : inputs)
-      std::ranges::copy(axes_of(*input), std::back_inserter(axes));
-  }
-
-  void solve(Items<Array *> unknowns, Items<const Array *> right_sides) override {
-    leave_out();
-    operands = right_sides;
-    operands.insert(operands.end(), unknowns.begin(), unknowns.end());
-    for (Array *unknown : unknowns) {
-      rehearsal.use(unknown->layout);
-      rehearsal.skip(axes_of(*unknown));
-      rehearsal.makes_up(*unknown);
-    }
-  }
-
-  void solve_lines(const Tile &, Items<const Array *>, const Array &, const Array &) override {}
-
-  bool takes_slices(Domain &domain) override {
-    is_in_slices = true;
-    return real.takes_slices(domain);
-  }
-
-  void conclude_lines() override {
-    is_set_up = is_in_slices = true;
-    leave_out();
-  }
-
-private:
-  void leave_out() const {
-    rehearsal.leave_out(
-        fmt::format("what the solve at line {} sends is not counted", real.system.site.line));
-  }
-
-  Rehearsal &rehearsal;
-  solve::Equation &real;
-  std::vector<const Array *> inputs, operands;
-  bool is_set_up = false, is_in_slices = false;
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 
 #include "solve/system.h"
 
+#include <filesystem>
 #include <memory>
 
 namespace fusion::solve {
@@ -68,6 +69,8 @@ public:
   /// a result is a failure, but not in a starting value, which is then ignored.
   virtual Outcome solve(std::span<Array *const> unknowns,
                         std::span<const Array *const> right_sides) = 0;
+  /// Writes, beside the checkpoints, any file that spares a restart its set-up, and gives its path.
+  virtual std::optional<std::filesystem::path> save_aid() { return std::nullopt; }
 };
 
 /// Room that serves all solves in turn: that of their spectra, and that of every transform.
@@ -88,6 +91,6 @@ struct MethodEntry {
   bool (*takes_singles)(const System &system, Domain &domain) = nullptr;
 };
 
-extern const MethodEntry banded_entry, spectral_entry, multigrid_entry, petsc_entry;
+extern const MethodEntry banded_entry, spectral_entry, multigrid_entry, petsc_entry, chains_entry;
 
 } // namespace fusion::solve

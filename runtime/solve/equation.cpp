@@ -55,6 +55,10 @@ Equation::Equation(Run &run, const SystemShape &shape, const Choice *given, Site
                   site, exit_usage);
 }
 
+const MethodEntry &Equation::entry(Method wanted) const {
+  return entry_of(wanted == Method::banded && system.is_twisted() ? Method::response : wanted);
+}
+
 bool Equation::uses_petsc() const { return &entry_of(methods[0]) == &petsc_entry; }
 
 void Equation::add_to(Workload &workload) const {
@@ -64,7 +68,9 @@ void Equation::add_to(Workload &workload) const {
     Shape shape{unknown.layout, unknown.element, {}};
     std::vector<int> coupled;
     for (const OperatorDim &dim : unknown.dims) {
-      if (system.along(dim.axis).coupling != Coupling::none)
+      const auto lacks = [&](const Unknown &other) { return other.dim_along(dim.axis) < 0; };
+      const bool is_velocity = goes_by_chains() && std::ranges::any_of(system.unknowns, lacks);
+      if (system.along(dim.axis).coupling != Coupling::none && !is_velocity)
         coupled.push_back(static_cast<int>(shape.dims.size()));
       shape.dims.push_back({dim.axis, dim.points, 0, 0, false});
     }
@@ -77,7 +83,7 @@ void Equation::add_to(Workload &workload) const {
 
 Index Equation::forecast_bytes(Domain &domain, int rank,
                                std::span<const Array *const> inputs) const {
-  Index bytes = entry_of(method()).forecast_bytes(system, domain, method());
+  Index bytes = entry(method()).forecast_bytes(system, domain, method());
   if (may_give_way_later())
     for (const Array *input : inputs)
       bytes += span_of(share_of(domain, *input, rank)) * bytes_of(input->element);
@@ -85,12 +91,12 @@ Index Equation::forecast_bytes(Domain &domain, int rank,
 }
 
 SharedBytes Equation::forecast_shared(Domain &domain) const {
-  const auto forecast = entry_of(method()).forecast_shared;
+  const auto forecast = entry(method()).forecast_shared;
   return forecast ? forecast(system, domain) : SharedBytes{};
 }
 
 bool Equation::takes_singles(Domain &domain) const {
-  const auto takes = entry_of(method()).takes_singles;
+  const auto takes = entry(method()).takes_singles;
   return system.run.program.single && takes && takes(system, domain);
 }
 
@@ -128,13 +134,18 @@ void Equation::keep(std::span<const Array *const> inputs) {
 
 bool Equation::give_way(const Failure &failure, bool has_inputs) {
   attempts.push_back({method(), failure});
-  has_failed = !has_inputs || !has_next();
+  has_failed = !has_inputs || !has_next() || (!automatic && failure.kind != Failure::misfit);
   if (has_failed)
     return false;
   ++current;
+  warn_of_misfit();
   is_made = false;
   gauged.use(nullptr);
   return true;
+}
+
+std::optional<std::filesystem::path> Equation::save_aid() const {
+  return gauged.method() ? gauged.method()->save_aid() : std::nullopt;
 }
 
 std::optional<Method> Equation::fall_back() const {
@@ -149,17 +160,23 @@ void Equation::resume_with(Method later) {
 bool Equation::catch_up() {
   const bool is_behind = current < resumed;
   while (current < resumed)
-    give_way({Failure::unavailable, "it had failed before the restart"}, true);
+    give_way({Failure::misfit, "it had failed before the restart"}, true);
   resumed = 0;
   return is_behind;
+}
+
+void Equation::warn_of_misfit() const {
+  if (!automatic && system.ranks().is_root())
+    fmt::print(stderr, "{}:{}:{}: warning: solving for '{}' by '{}', since '{}' does not fit: {}\n",
+               system.site.file, system.site.line, system.site.column, name(), name_of(method()),
+               name_of(attempts.back().method), attempts.back().failure.reason);
 }
 
 /// The compiler has warned of the methods that it knew.
 void Equation::warn_of_petsc() const {
   Run &run = system.run;
-  if (!system.is_reproducible() || &entry_of(method()) != &petsc_entry ||
-      (!choice && current == 0) || std::exchange(run.solvers.has_warned_of_petsc, true) ||
-      !run.ranks().is_root())
+  if (!system.is_reproducible() || &entry(method()) != &petsc_entry || (!choice && current == 0) ||
+      std::exchange(run.solvers.has_warned_of_petsc, true) || !run.ranks().is_root())
     return;
   fmt::print(stderr,
              "{}:{}:{}: warning: {}, which runs in PETSc, so the results are not reproducible on "
@@ -172,6 +189,7 @@ void Equation::warn_of_petsc() const {
 
 void Equation::set_up(std::span<const Array *const> inputs) {
   const Stopwatch stopwatch(set_up_timer);
+  const Traffic before = system.ranks().traffic();
   for (;;) {
     warn_of_petsc();
     Settings settings = settings_of(method(), arguments, automatic);
@@ -179,7 +197,7 @@ void Equation::set_up(std::span<const Array *const> inputs) {
     settings.prefix = name() + "_";
     try {
       if (!is_made) {
-        gauged.use(entry_of(method()).make(system, method()));
+        gauged.use(entry(method()).make(system, method()));
         keeps_singles = takes_singles(system.domain());
       }
       is_made = true;
@@ -190,6 +208,9 @@ void Equation::set_up(std::span<const Array *const> inputs) {
         break;
     }
   }
+  // The traffic of chains is that of their solves, which a plan can tell.
+  if (const Traffic after = system.ranks().traffic(); goes_by_chains())
+    system.ranks().count({before.bytes - after.bytes, before.messages - after.messages});
   // A failure waits for `solve`, which may never come, and which can measure the residual.
   if (has_failed || may_give_way_later())
     keep(inputs);

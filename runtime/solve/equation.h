@@ -29,6 +29,7 @@ public:
   const std::string &name() const { return system.unknowns[0].name; }
   /// Whether its first method does.
   bool uses_petsc() const;
+  bool goes_by_chains() const { return &entry(methods[0]) == &chains_entry; }
   /// Tells the planner which axes the first method wants whole.
   void add_to(Workload &workload) const;
   /// About how much memory a rank of `domain` needs for the first method.
@@ -39,6 +40,7 @@ public:
   /// Collective.
   Report::Solve summarise() const;
 
+  std::optional<std::filesystem::path> save_aid() const;
   /// The method in use, if earlier ones have given way to it.
   std::optional<Method> fall_back() const;
   /// Has earlier methods give way to this one before the next solve, if it is among them.
@@ -53,6 +55,7 @@ private:
   };
 
   Method method() const { return methods[current]; }
+  const MethodEntry &entry(Method wanted) const;
   bool has_next() const { return current + 1 < methods.size(); }
   /// An iteration fails when the inputs have gone, so the next method needs copies of them.
   bool may_give_way_later() const { return has_next() && is_iterative(method()); }
@@ -63,6 +66,7 @@ private:
   bool give_way(const Failure &failure, bool has_inputs);
   /// Says whether any method had yet to give way, as `resume_with` asks.
   bool catch_up();
+  void warn_of_misfit() const;
   void warn_of_petsc() const;
   void keep(std::span<const Array *const> inputs);
   void solve_as_given(std::span<Array *const> unknowns, std::span<const Array *const> right_sides);

@@ -16,6 +16,7 @@ public:
   void use(std::unique_ptr<Backend> method);
   void set_up(std::span<const Array *const> inputs, const Settings &settings);
   Outcome solve(std::span<Array *const> unknowns, std::span<const Array *const> right_sides);
+  Backend *method() const { return backend.get(); }
   bool is_regular() const { return !gauges.any(); }
 
 private:

@@ -35,7 +35,8 @@ std::optional<std::string> if_set(Text text) {
 } // namespace
 
 bool is_iterative(Method method) {
-  return method != Method::spectral && method != Method::banded && method != Method::direct;
+  return method != Method::spectral && method != Method::banded && method != Method::direct &&
+         method != Method::response;
 }
 
 const MethodEntry &entry_of(Method method) {
@@ -46,6 +47,8 @@ const MethodEntry &entry_of(Method method) {
     return banded_entry;
   case Method::multigrid:
     return multigrid_entry;
+  case Method::response:
+    return chains_entry;
   default:
     return petsc_entry;
   }

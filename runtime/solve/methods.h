@@ -5,8 +5,8 @@
 
 namespace fusion::solve {
 
-constexpr std::array<Text, 8> method_names = {"spectral", "banded",  "multigrid", "direct",
-                                              "petsc",    "lowrank", "bddc",      "fetidp"};
+constexpr std::array<Text, 9> method_names = {"spectral", "banded", "multigrid", "direct",  "petsc",
+                                              "lowrank",  "bddc",   "fetidp",    "response"};
 
 inline Text name_of(Method method) { return method_names[static_cast<int>(method)]; }
 bool is_iterative(Method method);

@@ -1,5 +1,6 @@
 #include "solve/solvers.h"
 
+#include "checkpoint/folder.h"
 #include "core/error.h"
 #include "core/run.h"
 #include "plan/understudy.h"
@@ -74,6 +75,15 @@ std::string Solvers::fall_backs() const {
     if (const std::optional<Method> method = equations[number]->fall_back())
       text += line_for(number, *equations[number], *method);
   return text;
+}
+
+void Solvers::save_aids(Run &run) const {
+  std::vector<std::filesystem::path> current;
+  for (const auto &equation : equations)
+    if (const std::optional<std::filesystem::path> path = equation->save_aid())
+      current.push_back(*path);
+  if (!current.empty() && run.ranks().is_root())
+    remove_other_aids(run.results.checkpoint_folder(), current);
 }
 
 void Solvers::resume(std::string_view fall_backs) {

@@ -31,6 +31,10 @@ public:
   /// Takes that text, on every rank, at any time. Lines that fit no equation are ignored.
   void resume(std::string_view fall_backs);
 
+  /// Collective. Writes the files that spare a restart some set-up, and removes those of operators
+  /// that have gone.
+  void save_aids(Context::State &run) const;
+
   bool has_warned_of_petsc = false;
 
 private:

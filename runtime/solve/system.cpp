@@ -26,12 +26,12 @@ int Unknown::dim_along(int axis) const {
 }
 
 System::System(Run &run, const SystemShape &shape, Site site)
-    : run(run), site(site), axes(shape.axes) {
+    : run(run), site(site), axes(shape.axes), kept(shape.kept) {
   for (const UnknownShape &u : shape.unknowns)
     unknowns.push_back({u.name, u.element, u.layout, u.dims, u.mask, own_terms(u.terms)});
   for (const LinkShape &link : shape.links)
     links.push_back({link.kind, link.element, link.dims, link.axes, link.inputs, link.modes,
-                     own_terms(link.terms)});
+                     own_terms(link.terms), link.steps});
 }
 
 Domain &System::domain() const { return run.domain; }
@@ -44,6 +44,10 @@ bool System::is_reproducible() const { return run.program.reproducible; }
 
 bool System::is_complex() const {
   return std::ranges::count(unknowns, Element::complex, &Unknown::element) > 0;
+}
+
+bool System::is_twisted() const {
+  return std::ranges::any_of(links, [](const Link &link) { return link.steps != 0; });
 }
 
 const Link *System::link_of(const Term &term) const {

@@ -41,6 +41,7 @@ struct Link {
   std::vector<OperatorDim> dims;
   std::vector<int> axes, inputs, modes;
   std::vector<Term> terms;
+  Index steps;
 };
 
 /// Where a read along one dimension of an unknown lands, once rules and wrapping have acted.
@@ -61,6 +62,8 @@ struct System {
   bool is_reproducible() const;
   /// Whether any unknown is complex. A real one may then be solved for as if it were too.
   bool is_complex() const;
+  /// Whether any term crosses the join of a linked axis.
+  bool is_twisted() const;
   /// The link that a term reads, or null if it reads an unknown.
   const Link *link_of(const Term &term) const;
   /// What the compiler found along an axis that some unknown has.
@@ -81,6 +84,7 @@ struct System {
   std::vector<Unknown> unknowns;
   std::vector<Link> links;
   std::vector<SystemAxis> axes;
+  std::vector<int> kept;
   bool repeats = false; ///< It is solved in a loop.
   /// The axes that any input has. Only a dry run notes them, for `MethodEntry::forecast_bytes`.
   std::optional<std::vector<int>> input_axes;

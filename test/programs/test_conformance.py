@@ -5,7 +5,6 @@ import re
 import pytest
 
 from harness import (
-    EXAMPLES,
     ROOT,
     SHORT_MESSAGES,
     SMALL_NODES,
@@ -18,11 +17,9 @@ from harness import (
     plan,
     plan_errors,
     reported,
-    succeeded,
 )
 
 CASES = TESTS / "conformance"
-NOT_LOWERED = list(CASES.glob("linked/*"))
 
 PLAIN = [(1, 1, {}), (3, 1, {}), (4, 1, {})]
 THREADED = [(1, 2, TINY_TILES), (3, 2, TINY_TILES)]
@@ -67,7 +64,7 @@ def test_transforms_match_the_interpreter(spec, build, tmp_path):
 
 
 @pytest.mark.parametrize("build", SOLVE_BUILDS)
-@each(CASES.glob("solve/*.fus"))
+@each([*CASES.glob("solve/*.fus"), *CASES.glob("linked/*.fus")])
 def test_solves_match_the_interpreter(spec, build, tmp_path):
     check_runs(spec, build, SOLVE_BUILDS[build], tmp_path)
 
@@ -93,15 +90,3 @@ def test_is_refused_at_the_marked_line(spec, tmp_path):
         places = re.findall(r"^(.*):(\d+):\d+: error: .* \[[a-z-]+\]$", done.stderr, re.MULTILINE)
         assert places[:1] == [(str(spec), str(marked))], done.stderr
     assert not (tmp_path / spec.stem).exists()
-
-
-@each([*EXAMPLES.glob("*.fus"), *TESTS.glob("specs/*.fus"), *NOT_LOWERED])
-def test_check_accepts(spec):
-    assert "error" not in succeeded(fusionc("check", spec)).stderr
-
-
-@each(NOT_LOWERED)
-def test_compile_says_what_it_does_not_support(spec):
-    done = fusionc("compile", spec)
-    assert done.returncode == 1
-    assert re.match(rf"{re.escape(str(spec))}:\d+:\d+: error: .*not supported yet", done.stderr)

@@ -21,8 +21,6 @@ def check(text):
     """Checks a spec, heeding a comment that gives its encoding or its command."""
     Path("spec.fus").write_text(text, encoding="latin-1" if "Saved as Latin-1" in text else "utf-8")
     options = [f"--define={value}" for value in re.findall(r" -D (\S+)", text)]
-    if "# fusionc compile" in text:
-        options.append("--refuse-unlowered")
     if " --reproducible" in text:
         options.append("--reproducible")
     return execute(TRANSLATE, "--import-fus", "spec.fus", *options)

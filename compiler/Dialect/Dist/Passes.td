@@ -11,6 +11,10 @@ def OrderFields : Dist_Pass<"order-fields"> {
   let description = [{
     That is so if each of the field's decompositions splits the axis first. Only axes that an advected
     array has, and that nothing advects along, are moved.
+
+    In a spec with no advection, a field of four or more axes that ends in such a `range` takes the
+    order of the decomposition instead, with the axes that are never split innermost. So do the
+    fields that have only some of its axes.
   }];
 }
 

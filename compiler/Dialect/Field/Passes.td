@@ -1,8 +1,8 @@
 // The passes on the `field` dialect. `Transforms/Pipeline.cpp` gives their order. Examples leave
 // out types, and write pure ops as formulas.
 //
-// No pass knows `field.linked_shift` or the method `response`, which `--refuse-unlowered` keeps out
-// of the pipeline. The passes that follow `linearize` assume no `field.solve`.
+// The passes that follow `linearize` assume no `field.solve`, and those that follow
+// `expand-linked-shifts` take a linked axis for a periodic one.
 //
 // If the module has the unit attribute `fusion.explain`, passes report their decisions as remarks.
 include "mlir/Pass/PassBase.td"
@@ -126,6 +126,17 @@ def Linearize : Field_Pass<"linearize"> {
     system @u.system automatic ["banded", "direct"]   // u[x-1]*input 0 + u*input 1 + u[x+1]*input 0
     set_operator @u.system(-k, 1);  invert @u.system [@u](f)
     ```
+  }];
+}
+
+def ExpandLinkedShifts : Field_Pass<"expand-linked-shifts"> {
+  let summary = "Turns each shift along a linked axis into a periodic one, and picks at the join";
+  let description = [{
+    Assumes no `either`. Leaves no `field.linked_shift`. Only the planes beside the join go to other
+    modes, unless the shift is of more than four points.
+
+    With `k = index(kx) + twist`, `linked_shift(u, z, +1)` becomes
+    `select(index(z) == n - 1, select(0 <= k < size(kx), u[z: 0][kx: k], 0), u[z+1])`.
   }];
 }
 

@@ -61,11 +61,17 @@ def Field_RowsAttr : Field_Attr<"Rows", "rows"> {
 
 def Field_LinkAttr : Field_Attr<"Link", "link"> {
   let summary = "terms of this array type that are summed, picked from or filtered along `axes`";
-  let description = [{ `inputs` are a pick's indices, or a filter's multiplier over `modes`. }];
+  let description = [{
+    `inputs` are a pick's indices, or a filter's multiplier over `modes`. A pick with `steps` is a
+    shift along a linked axis, and has the twist as a third input.
+  }];
   let parameters = (ins EnumParameter<Field_LinkKind>:$kind, "mlir::Type":$inner,
                         "mlir::ArrayAttr":$axes, "mlir::ArrayAttr":$modes,
-                        "mlir::DenseI64ArrayAttr":$inputs, "mlir::ArrayAttr":$terms);
-  let assemblyFormat = "`<` $kind `,` $inner `,` $axes `,` $modes `,` $inputs `,` $terms `>`";
+                        "mlir::DenseI64ArrayAttr":$inputs, "mlir::ArrayAttr":$terms,
+                        DefaultValuedParameter<"int64_t", "0">:$steps);
+  let assemblyFormat = [{
+    `<` $kind `,` $inner `,` $axes `,` $modes `,` $inputs `,` $terms (`,` `steps` $steps^)? `>`
+  }];
 }
 
 def Field_SystemAxisAttr : Field_Attr<"SystemAxis", "along"> {
@@ -78,14 +84,14 @@ def Field_SystemAxisAttr : Field_Attr<"SystemAxis", "along"> {
 def Field_SystemOp : Field_Op<"system", [Symbol, HasParent<"mlir::ModuleOp">]> {
   let summary = "The form of an operator, and the solver that holds its factors";
   let description = [{
-    `methods` are tried in turn; there are several only if the choice was `automatic`. `misfits`
-    gives, by method, the reason why it cannot take this operator.
+    `methods` are tried in turn. `misfits` gives, by method, the reason why it cannot take this
+    operator. `kept` has the numbers of the unknowns that `response` names.
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, StrArrayAttr:$methods, UnitAttr:$automatic,
                        TypedArrayAttrBase<Field_RowsAttr, "rows">:$unknowns,
                        TypedArrayAttrBase<Field_LinkAttr, "links">:$links,
                        TypedArrayAttrBase<Field_SystemAxisAttr, "axes">:$axes,
-                       DictionaryAttr:$misfits);
+                       DictionaryAttr:$misfits, OptionalAttr<DenseI64ArrayAttr>:$kept);
   let assemblyFormat = [{
     $sym_name (`automatic` $automatic^)? $methods `unknowns` $unknowns `links` $links `axes` $axes
     `misfits` $misfits attr-dict

@@ -14,6 +14,7 @@ def Field_LinkedShiftOp : Field_Op<"linked_shift", [Pure]> {
     $input $axis $halves `twist` $partner `by` $twist `:` qualified(type($input)) `,` type($twist)
     `->` qualified(type($result)) attr-dict
   }];
+  let extraClassDeclaration = [{ int64_t getSteps() { return getHalvesAttr().getInt() / 2; } }];
   let hasVerifier = 1;
 }
 

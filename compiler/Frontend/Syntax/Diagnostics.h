@@ -43,7 +43,6 @@ constexpr Tag transform{"transform"};
 constexpr Tag type{"type"};
 constexpr Tag unknownChoice{"unknown-choice"};
 constexpr Tag unknownName{"unknown-name"};
-constexpr Tag unsupported{"unsupported"};
 constexpr Tag wrongKind{"wrong-kind"};
 } // namespace tag
 

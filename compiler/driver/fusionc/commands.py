@@ -39,7 +39,7 @@ def _destination(path: Path, spec: Path) -> Path:
 
 
 def check(args: Namespace) -> int:
-    stages.import_spec(args.spec, Options(defines=tuple(args.defines)), to_compile=False)
+    stages.import_spec(args.spec, Options(defines=tuple(args.defines)))
     return 0
 
 

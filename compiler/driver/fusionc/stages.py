@@ -22,7 +22,7 @@ def _run(tool: Path, arguments: list[str], given: bytes) -> subprocess.Completed
     return done
 
 
-def import_spec(spec: Path, options: Options, to_compile: bool = True) -> bytes:
+def import_spec(spec: Path, options: Options) -> bytes:
     """Checks a spec, shows its diagnostics, and gives its module in the `field` dialect."""
     if spec.is_dir():
         raise Failure(f"'{spec}' is a folder, not a spec")
@@ -32,7 +32,6 @@ def import_spec(spec: Path, options: Options, to_compile: bool = True) -> bytes:
     name = f"./{spec}" if str(spec).startswith(("-", "@")) else str(spec)
     command = [str(built(TRANSLATE)), "--import-fus", name, LOCATIONS]
     command += [f"--define={define}" for define in options.defines]
-    command += ["--refuse-unlowered"] if to_compile else []
     command += ["--reproducible"] if options.reproducible else []
     done = subprocess.run(command, capture_output=True)
     if done.returncode not in (0, 1):

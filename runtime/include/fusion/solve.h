@@ -24,6 +24,7 @@ enum class Method : std::uint8_t {
   lowrank,
   bddc,
   fetidp,
+  response,
 };
 
 /// In place of an input's number.
@@ -72,6 +73,9 @@ struct LinkShape {
   Items<int> inputs;
   Items<int> modes;       ///< For `filter`, the mode axis of each of `axes`.
   Items<TermShape> terms; ///< They read only unknowns and earlier links.
+  /// If not zero, this is a `pick` that moves so far along a linked axis. `axes` are that and its
+  /// partner, a third input is the twist, and the one term has a coefficient of 1.
+  Index steps = 0;
 };
 
 enum class Coupling : std::uint8_t {
@@ -99,10 +103,11 @@ struct SystemShape {
   Items<UnknownShape> unknowns;
   Items<LinkShape> links;
   Items<SystemAxis> axes;
-  /// The method that the spec names; or those that the compiler chose, to be tried in turn.
+  /// To be tried in turn. Unless they are `automatic`, the first gives way only if it is a misfit.
   Items<Method> methods;
   bool automatic;
   Items<Misfit> misfits; ///< Every other method may take it.
+  Items<int> kept = {};  ///< The unknowns that `response` names.
 };
 
 /// The arguments of the spec's method. `unset` leaves one to the method, as does a null text.

@@ -85,6 +85,7 @@ Form LinearForms::differentiate(Operation *op) {
       .Case([&](MapOp map) { return differentiate(map); })
       .Case(
           [&](ShiftOp op) { return shift(of(op.getInput()), op.getAxisAttr(), op.getDistance()); })
+      .Case([&](LinkedShiftOp op) { return twist(of(op.getInput()), op); })
       .Case([&](ReduceOp reduce) { return sum(reduce); })
       .Case([&](PickOp op) { return pick(op); })
       .Case([&](FilterOp filter) {
@@ -169,6 +170,8 @@ Source LinearForms::shiftLink(const Source &source, StringAttr axis, int64_t hal
   Link link = linkOf(source);
   for (Value &input : link.inputs)
     input = weights.shift(input, axis, halves);
+  if (link.inputs != linkOf(source).inputs)
+    link.steps = 0;
   // An axis that a pick has replaced is there again only through its indices.
   if (link.kind == LinkKind::filter || !pointsAlong(link.along, axis)) {
     link.form = shift(link.form, axis, halves);
@@ -177,6 +180,56 @@ Source LinearForms::shiftLink(const Source &source, StringAttr axis, int64_t hal
   Source moved = intern(std::move(link));
   moves[moved.number] = move;
   return movedLinks[move] = moved;
+}
+
+Form LinearForms::twist(const Form &form, LinkedShiftOp op) {
+  Form result;
+  for (const auto &[source, weight] : form) {
+    const Weight moved = weights.shift(weight, op);
+    if (pointsAlong(dimsOf(source), op.getPartnerAttr()))
+      add(result, twist(source, op), moved);
+    else
+      add(result, shift({{source, {}}}, op.getAxisAttr(), 2 * op.getSteps()).begin()->first, moved);
+  }
+  return result;
+}
+
+/// Shifts compose, and go inside sums, so that the runtime meets them next to the unknowns.
+Source LinearForms::twist(const Source &source, LinkedShiftOp op) {
+  const StringAttr axis = op.getAxisAttr(), partner = op.getPartnerAttr();
+  const Dims dims = dimsOf(source);
+  const bool isSteady = pointsAlong(dims, axis) && !pointsAlong(field::dimsOf(op.getTwist()), axis);
+  Source base = source;
+  int64_t steps = op.getSteps();
+  if (isLink(source) && linkOf(source).steps != 0 && linkOf(source).along[0].axis == axis) {
+    base = linkOf(source).form.begin()->first;
+    steps += linkOf(source).steps;
+  }
+  if (steps == 0)
+    return base;
+  const auto key = std::tuple(base, axis.getAsOpaquePointer(), steps);
+  if (twistedLinks.contains(key))
+    return twistedLinks.at(key);
+
+  const auto isCrossed = [&](Dim dim) {
+    return dim.axis == axis || pointsAlong(field::dimsOf(op.getTwist()), dim.axis);
+  };
+  if (isLink(source) && linkOf(source).kind == LinkKind::sum &&
+      llvm::none_of(linkOf(source).along, isCrossed)) {
+    Link link = linkOf(source);
+    link.form = twist(link.form, op);
+    return twistedLinks[key] = intern(std::move(link));
+  }
+  Link link{LinkKind::pick,
+            elementOf(op),
+            {dimAlong(field::dimsOf(op), axis), dimAlong(dims, partner)},
+            {},
+            weights.indicesFor(op, steps),
+            {{base, {}}},
+            isSteady ? steps : 0};
+  if (!isSteady)
+    link.inputs.pop_back();
+  return twistedLinks[key] = intern(std::move(link));
 }
 
 Form LinearForms::sum(ReduceOp reduce) {

@@ -28,6 +28,7 @@ struct Link {
   ArrayAttr modes;
   SmallVector<Value> inputs; ///< A pick's indices, or a filter's multiplier.
   Form form;
+  int64_t steps = 0;           ///< As in `field.link`.
   Dims inner = {}, outer = {}; ///< The axes of the form with `along`, and those of the result.
 };
 
@@ -48,6 +49,8 @@ private:
   Form select(Value condition, const Form &ifTrue, const Form &ifFalse);
   Form shift(const Form &form, StringAttr axis, int64_t halves);
   Source shiftLink(const Source &source, StringAttr axis, int64_t halves);
+  Form twist(const Form &form, LinkedShiftOp op);
+  Source twist(const Source &source, LinkedShiftOp op);
   Form sum(ReduceOp reduce);
   Form pick(PickOp pick);
 
@@ -66,6 +69,8 @@ private:
   using Move = std::pair<size_t, std::map<const void *, int64_t>>;
   std::map<size_t, Move> moves;
   std::map<Move, Source> movedLinks;
+  /// The same for a source, a linked axis and whole steps.
+  std::map<std::tuple<Source, const void *, int64_t>, Source> twistedLinks;
 };
 
 } // namespace fusion::field

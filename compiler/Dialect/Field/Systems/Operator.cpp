@@ -47,7 +47,7 @@ private:
     result.links.push_back(LinkAttr::get(
         builder.getContext(), link.kind, valueType(link.element, link.inner),
         builder.getArrayAttr(axes), link.modes ? link.modes : builder.getArrayAttr({}),
-        builder.getDenseI64ArrayAttr(inputs), terms));
+        builder.getDenseI64ArrayAttr(inputs), terms, link.steps));
     return linkNumbers[source.number] = int64_t(result.states.size() + result.links.size() - 1);
   }
 
@@ -60,6 +60,8 @@ private:
     auto axes = llvm::map_to_vector(link.along, [](Dim dim) { return dim.axis.getValue(); });
     if (link.kind == LinkKind::sum)
       return "sum(" + operand + ", " + llvm::join(axes, ", ") + ")";
+    if (link.steps != 0)
+      return operand + "[" + spellOffset(link.along[0].axis, 2 * link.steps) + "]";
     if (link.kind == LinkKind::pick)
       return (link.form.size() > 1 ? "(" + operand + ")" : operand) + "[" +
              llvm::join(axes, ": ..., ") + ": ...]";

@@ -154,8 +154,18 @@ std::string Structure::misfit(Method method) const {
   }
 }
 
+bool Structure::isTwisted() const {
+  return llvm::any_of(op.links, [](LinkAttr link) { return link.getSteps() != 0; });
+}
+
 Structure::Choice Structure::choose() const {
   using enum Method;
+  if (isTwisted() && misfit(banded).empty()) {
+    auto rankOf = [](StateOp state) { return state.getOrder().size(); };
+    if (llvm::all_equal(llvm::map_range(op.states, rankOf)))
+      return {{banded, direct}, "shifts couple the points of each chain"};
+    return {{response, direct}, "the unknowns with the most axes can be eliminated along chains"};
+  }
   const SmallVector<StringAttr> transformed = axesWith(isCirculant), lines = axesWith(isShifted);
   // Along a single axis, a periodic band solve is cheaper than two transforms.
   const bool oneLine = lines.size() == 1 && axesWith(isCoupled).size() == 1;

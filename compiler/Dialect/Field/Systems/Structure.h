@@ -15,6 +15,9 @@ public:
   /// Why a method cannot take the operator, naming a term; empty if it can.
   std::string misfit(Method method) const;
 
+  /// Whether a term crosses the join of a linked axis.
+  bool isTwisted() const;
+
   /// The fastest methods that fit, to be tried in turn, and the reason for the first.
   struct Choice {
     SmallVector<Method> methods;

@@ -1,6 +1,7 @@
 #include "Dialect/Field/Systems/Weights.h"
 
 #include "Dialect/Field/Transforms/FaultSites.h"
+#include "Dialect/Field/Transforms/Join.h"
 #include "Dialect/Field/Transforms/Support.h"
 
 namespace fusion::field {
@@ -100,6 +101,20 @@ Value Weights::shift(Value value, StringAttr axis, int64_t halves) {
 
 Weight Weights::shift(Weight weight, StringAttr axis, int64_t halves) {
   return {weight.scale, weight.factor ? shift(weight.factor, axis, halves) : Value()};
+}
+
+Weight Weights::shift(Weight weight, LinkedShiftOp op) {
+  Value factor = valueOf({1, weight.factor});
+  return {weight.scale,
+          once({op.getAxisAttr().getAsOpaquePointer(), op.getHalvesAttr().getAsOpaquePointer(),
+                factor.getAsOpaquePointer(), op.getTwist().getAsOpaquePointer()},
+               [&] { return Join(builder, op, symbols).shift(factor); })};
+}
+
+SmallVector<Value> Weights::indicesFor(LinkedShiftOp op, int64_t steps) {
+  Join join(builder, op, symbols);
+  Value position = join.moved(join.indexAlong(join.line), steps);
+  return {position, join.partnerIndex(position), op.getTwist()};
 }
 
 Weight Weights::sum(Weight weight, Dim dim) {

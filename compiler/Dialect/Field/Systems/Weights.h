@@ -30,6 +30,10 @@ public:
   Weight select(Value condition, Weight ifTrue, Weight ifFalse);
   Weight shift(Weight weight, StringAttr axis, int64_t halves);
   Value shift(Value value, StringAttr axis, int64_t halves);
+  /// It is zero past the end of a chain.
+  Weight shift(Weight weight, LinkedShiftOp op);
+  /// The inputs of a pick that goes so many steps along the axis of `op`.
+  SmallVector<Value> indicesFor(LinkedShiftOp op, int64_t steps);
   Weight sum(Weight weight, Dim dim);
   Weight pick(Weight weight, ArrayAttr axes, ValueRange indices);
 

@@ -1,6 +1,7 @@
 #include "Dialect/Field/Transforms/FaultShadows.h"
 
 #include "Dialect/Field/Transforms/FaultSites.h"
+#include "Dialect/Field/Transforms/Join.h"
 #include "Dialect/Field/Transforms/Support.h"
 
 namespace fusion::field {
@@ -134,6 +135,8 @@ Value spreadShadows(FormulaBuilder &builder, Operation *op, ArrayRef<Value> oper
     shadow = joinShadows(builder, shadow, worstAlong(1, interp.getAxes()));
     others = others.drop_front();
   }
+  if (auto linked = dyn_cast<LinkedShiftOp>(op); linked && shadow)
+    shadow = Join(builder, linked, symbols).shift(shadow);
   if (mapOfKind(op->getResult(0), MapKind::select))
     return joinShadows(builder, shadow,
                        chooseShadow(builder, op->getOperand(0), others[0], others[1]));

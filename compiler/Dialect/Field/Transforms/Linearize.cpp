@@ -57,6 +57,9 @@ SmallVector<Method> methodsFor(SolveOp solve, const Structure &structure) {
   }
   explain(solve, "solved by " + quoted(named) + ", as the spec asks; the compiler would choose " +
                      (named == best ? "it too" : quoted(best)) + ", since " + choice.reason);
+  // Only the runtime knows all that chains can take.
+  if (named == Method::response || (named == Method::banded && structure.isTwisted()))
+    return {named, Method::direct};
   return {named};
 }
 
@@ -70,11 +73,16 @@ SystemOp createSystem(SolveOp solve, const Operator &op, const Structure &struct
   auto list = [&](const auto &items) {
     return builder.getArrayAttr(SmallVector<Attribute>(items.begin(), items.end()));
   };
+  SmallVector<int64_t> kept;
+  for (auto [number, rows] : llvm::enumerate(op.rows))
+    if (solve.getKept() && llvm::is_contained(*solve.getKept(), rows.getState()))
+      kept.push_back(static_cast<int64_t>(number));
   auto system = SystemOp::create(
       builder, solve.getLoc(), (op.rows[0].getState().getValue() + ".system").str(),
       builder.getStrArrayAttr(llvm::map_to_vector(methods, stringifyMethod)),
       solve.getMethod() == Method::automatic, list(op.rows), list(op.links), list(structure.axes),
-      misfits.getDictionary(builder.getContext()));
+      misfits.getDictionary(builder.getContext()),
+      kept.empty() ? nullptr : builder.getDenseI64ArrayAttr(kept));
   symbols.insert(system);
   return system;
 }

@@ -25,6 +25,8 @@ void addRequiredPasses(OpPassManager &pm) {
   pm.addPass(createResolveLocations());
   // Until now a load inside a solve has stood for the unknown, and so could not be forwarded.
   pm.addPass(createLinearize());
+  // Coefficients are shifted too.
+  pm.addPass(createExpandLinkedShifts());
   pm.addPass(createReuseOperators());
 }
 

@@ -120,9 +120,6 @@ private:
 
   Value simplifyShift(FormulaBuilder &builder, ShiftOp shift) {
     StringAttr axis = shift.getAxisAttr();
-    // Past the end of a chain it reads 0, so it neither composes nor passes through a broadcast.
-    if (symbols.lookup<AxisOp>(axis).getKind() == AxisKind::linked)
-      return {};
     Value input = withoutBroadcast(shift.getInput());
     int64_t halves = shift.getDistance();
     if (auto inner = input.getDefiningOp<ShiftOp>(); inner && inner.getAxisAttr() == axis) {
