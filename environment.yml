@@ -18,11 +18,13 @@ dependencies:
   # The runtime and generated programs
   - gcc=13
   - gxx=13
+  - gfortran=13
   - openmpi
   - hdf5=*=mpi_openmpi_*
   - fftw=*=mpi_openmpi_*
   - petsc=*=real_*
   - libopenblas=*=openmp_*
+  - liblapack
   - cli11
   - tomlplusplus
   - nlohmann_json

@@ -1,4 +1,5 @@
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+find_package(MLIR CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir $ENV{CONDA_PREFIX})
+fusion_require(MLIR_FOUND "MLIR 22" "libmlir-22-dev and llvm-22-dev" mlir=22)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "fusionc needs MLIR 22, but found ${LLVM_PACKAGE_VERSION}")
 endif()
@@ -16,7 +17,8 @@ if(LLD)
   add_link_options(-B${lld_folder} -fuse-ld=lld)
 endif()
 
-find_program(MLIR_TBLGEN mlir-tblgen HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+find_program(MLIR_TBLGEN mlir-tblgen HINTS ${LLVM_TOOLS_BINARY_DIR})
+fusion_require(MLIR_TBLGEN mlir-tblgen mlir-22-tools mlir=22)
 add_custom_target(fusion-tablegen)
 
 # fusion_tablegen(SOURCE OUTPUT FLAGS...): generates OUTPUT beside SOURCE's place in the build tree.

@@ -4,6 +4,9 @@
 // It holds no actions, and must build with ANTLR 4.7 and 4.13.
 grammar Fusion;
 
+// `extern` is no reserved word. The lexer makes this token of it where a name follows on its line.
+tokens { EXTERN }
+
 spec : ';'* declaration* EOF ;
 
 // Line breaks are white space. At these two rules the error strategy demands that a separator, a
@@ -15,7 +18,7 @@ entryEnd : (';' | ',')* ;
 
 declaration
   : ( param | grid | field | boundary | let | stencil | filter | pipeline | decompose | check
-    | importFile | startBlock | run | output
+    | importFile | startBlock | run | output | external
     ) itemEnd
   ;
 
@@ -35,6 +38,7 @@ importFile : 'import' TEXT ;
 startBlock : 'start' block ;
 run        : 'run' arguments block ;
 output     : 'output' NAME arguments? '{' (';' | ',')* item* '}' ;
+external   : EXTERN NAME parameters typeName ;
 item       : NAME ('=' expression)? entryEnd ;
 
 parameters : '(' (NAME (',' NAME)* ','?)? ')' ;

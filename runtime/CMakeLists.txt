@@ -19,51 +19,20 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${checkout} ${CCACHE})
 endif()
 
-set(HDF5_PREFER_PARALLEL ON)
-# Asking the compiler wrapper gives the libraries as paths, which link-flags.txt needs.
-set(HDF5_NO_FIND_PACKAGE_CONFIG_FILE ON)
-find_package(HDF5 REQUIRED COMPONENTS C HL)
-if(NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} was built without MPI. Install a parallel "
-                      "one (libhdf5-openmpi-dev), or point HDF5_ROOT at it.")
-endif()
-find_package(MPI REQUIRED COMPONENTS C)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(fmt REQUIRED)
-find_package(ZLIB REQUIRED)
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_library(SLEEF_LIBRARY sleef REQUIRED)
-find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
-find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
-find_library(FFTW_LIBRARY fftw3 REQUIRED)
-find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
-find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
-find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
-find_path(JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
-
-set(libraries ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES})
-if(NOT libraries MATCHES "hdf5[^;/]*\\.a(;|$)")
-  # A shared HDF5 brings its own dependencies, and naming them slows every link.
-  list(FILTER libraries INCLUDE REGEX "hdf5[^/]*$")
-endif()
-get_target_property(fmt_library fmt::fmt LOCATION)
-list(APPEND libraries ${fmt_library} ${UTF8PROC_LIBRARY} ${FFTW_LIBRARY} ${ZLIB_LIBRARIES}
-  ${XXHASH_LIBRARY} ${SLEEF_LIBRARY} -l${CMAKE_DL_LIBS})
+include(cmake/Dependencies.cmake)
 
 add_compile_options(-O2 -ffp-contract=off -Wall -Wextra $<$<BOOL:${FUSION_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp
-  spectral/*.cpp plan/*.cpp solve/*.cpp interp/*.cpp checkpoint/*.cpp lines/*.cpp slices/*.cpp)
+  spectral/*.cpp plan/*.cpp solve/*.cpp interp/*.cpp checkpoint/*.cpp lines/*.cpp slices/*.cpp
+  host/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/solve/petsc/plugin/[^/]+$")
 add_library(fusion_runtime STATIC ${sources})
 target_include_directories(fusion_runtime PUBLIC include .)
-target_include_directories(fusion_runtime SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${FFTW_INCLUDE_DIR}
-  ${UTF8PROC_INCLUDE_DIR} ${CLI11_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${JSON_INCLUDE_DIR}
-  ${ZLIB_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
-target_compile_definitions(fusion_runtime PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_include_directories(fusion_runtime SYSTEM PUBLIC ${include_folders})
+target_compile_definitions(fusion_runtime PUBLIC ${definitions})
 target_compile_options(fusion_runtime PRIVATE -fvisibility-inlines-hidden)
-target_link_libraries(fusion_runtime PUBLIC ${libraries} fmt::fmt MPI::MPI_C OpenMP::OpenMP_CXX)
+target_link_libraries(fusion_runtime PUBLIC ${libraries} MPI::MPI_C OpenMP::OpenMP_CXX)
 # Each of these holds a large header-only library, and runs once.
 set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/forecast_json.cpp
   profile/report_file.cpp profile/trace.cpp checkpoint/manifest.cpp PROPERTIES COMPILE_OPTIONS -O1)
@@ -87,6 +56,16 @@ endforeach()
 list(REMOVE_DUPLICATES link_flags)
 list(JOIN link_flags "\n" link_flags)
 file(GENERATE OUTPUT link-flags.txt CONTENT "${link_flags}\n")
+# What the driver needs to know of this build.
+find_program(mpicxx ${MPI_CXX_COMPILER} NO_CACHE)
+file(GENERATE OUTPUT facts.txt CONTENT "mpicxx=${mpicxx}
+cxx=${CMAKE_CXX_COMPILER}
+CLI=${CLI11_INCLUDE_DIR}
+toml++=${TOML_INCLUDE_DIR}
+nlohmann=${JSON_INCLUDE_DIR}
+fmt=${FMT_INCLUDE_DIR}
+xxhash.h=${XXHASH_INCLUDE_DIR}
+")
 
 if(FUSION_BUILD_TESTS)
   enable_testing()

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -44,7 +45,7 @@ SHORT_MESSAGES = {"FUSION_MESSAGE_BYTES": "256"}
 EXCHANGES = ("auto", "pairwise", "isend", "alltoallv", "alltoallw", "shared")
 
 
-def execute(*command, cwd=None, env=None):
+def execute(*command, cwd=None, env=None, patience=HUNG_AFTER_SECONDS):
     """Runs a command to its end. A hang is an error, and leaves no process behind."""
     with subprocess.Popen(
         [str(word) for word in command],
@@ -58,7 +59,7 @@ def execute(*command, cwd=None, env=None):
         start_new_session=True,
     ) as process:
         try:
-            output, errors = process.communicate(timeout=HUNG_AFTER_SECONDS)
+            output, errors = process.communicate(timeout=patience)
         except BaseException:
             os.killpg(process.pid, signal.SIGTERM)  # mpirun passes this on to its ranks.
             raise
@@ -72,6 +73,19 @@ def succeeded(done):
 
 def fusionc(*arguments, cwd=None, env=None):
     return execute(FUSIONC, *arguments, cwd=cwd, env=env)
+
+
+def shell_blocks(page):
+    """The commands that a page of the docs shows, as one script."""
+    return "\n".join(re.findall(r"^```sh\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL))
+
+
+def shell(script, cwd=None, path=FUSIONC.parent):
+    """Runs commands as a user would, with `path` and this Python at the front of PATH."""
+    folders = [str(path), str(Path(sys.executable).parent), os.environ["PATH"]]
+    return succeeded(
+        execute("bash", "-ec", script, cwd=cwd, env={"PATH": os.pathsep.join(folders)})
+    )
 
 
 def compile_spec(spec, program, *options):

@@ -64,7 +64,7 @@ public:
                   ClearOp, CombineOp, TabulateOp, ReadFileOp, OpenTableOp, RecordOp, TransformOp,
                   MultiplierOp, RedistributeOp, AwaitOp, SchemeOp, LocateOp, SlicesOp,
                   SetOperatorOp, InvertOp, field::OutputStorageOp, field::RestartsOp, field::PollOp,
-                  RestoreOp, TileTimeOp, LaterOp, CatchUpOp>(
+                  RestoreOp, RelayOp, TileTimeOp, LaterOp, CatchUpOp>(
                 [&](auto known) { return lower(known); })
             .Default(std::nullopt);
     if (!result || isa<BufferOp>(op))
@@ -312,6 +312,14 @@ private:
     return tell(setUp.declareTransform(op), "run", {launch(op.getLoad()), launch(op.getStore())});
   }
 
+  Value lower(RelayOp op) {
+    Value relay = setUp.declareRelay(op);
+    Arguments launches;
+    for (auto member : op.getOps<TransformOp>())
+      launches.insert(launches.end(), {launch(member.getLoad()), launch(member.getStore())});
+    return tell(relay, "run", {Argument::braces(launches)});
+  }
+
   Value lower(MultiplierOp op) {
     auto filter =
         cast<TransformOp>(*llvm::find_if(op.getSlab().getUsers(), llvm::IsaPred<TransformOp>));
@@ -442,12 +450,17 @@ private:
   }
 
   Value lower(RecordOp op) {
-    if (op.getOutput() == field::checkpointName) {
+    if (const bool waits = op.getOutput() == field::hostName;
+        waits || op.getOutput() == field::checkpointName) {
       auto output = SymbolTable::lookupNearestSymbolFrom<field::OutputOp>(op, op.getOutputAttr());
-      SmallVector<Value> items;
-      for (auto [item, name] : llvm::zip(op.getItems(), output.getNames().getAsRange<StringAttr>()))
-        items.push_back(setUp.inCheckpointOrder(b, item, name));
-      return ask(nullptr, "checkpoint", {op.getStep(), op.getTime(), addressesOf(items)});
+      Arguments items;
+      for (auto [item, name] :
+           llvm::zip(op.getItems(), output.getNames().getAsRange<StringAttr>())) {
+        const Argument array = Argument::address(setUp.inCheckpointOrder(b, item, name));
+        items.push_back(waits ? Argument::braces({name, array}) : array);
+      }
+      return ask(nullptr, waits ? "await_host" : "checkpoint",
+                 {op.getStep(), op.getTime(), Argument::braces(items)});
     }
     return ask(nullptr, "record",
                {setUp.outputs.at(op.getOutputAttr().getAttr()), op.getStep(), op.getTime(),
@@ -467,7 +480,7 @@ private:
 bool needsLowering(Operation *op) {
   return isa<field::FieldDialect, DistDialect>(op->getDialect()) &&
          !isa<field::DeclarationsOp, AccessOp>(op) &&
-         !isa<ModuleOp, SweepOp, TransformOp, MultiplierOp, SlicesOp>(op->getParentOp());
+         !isa<ModuleOp, SweepOp, TransformOp, RelayOp, MultiplierOp, SlicesOp>(op->getParentOp());
 }
 
 /// What is left once every statement is a call: the declarations' shell, symbols and signatures.

@@ -390,10 +390,9 @@ private:
     for (auto [item, axes] :
          llvm::zip(record.getItems(), output.getOrders().getAsRange<ArrayAttr>())) {
       Dims dims = inOrder(field::dimsOf(item), axes);
-      // A checkpoint takes a field in any order, since a copy would double its memory.
-      Value held = record.getOutput() == field::checkpointName && !dims.empty()
-                       ? holdings.buffers.lookup(item)
-                       : heldAs(item, dims);
+      // A checkpoint or a host takes a field in any order, since a copy would double its memory.
+      Value held = output.getFile().empty() && !dims.empty() ? holdings.buffers.lookup(item)
+                                                             : heldAs(item, dims);
       items.push_back(held ? held : compute(record, item, dims, Storage::computed));
     }
     OpBuilder builder(record);

@@ -94,6 +94,9 @@ void addSchedule(OpPassManager &pm, const Options &options) {
   // Slabs and copies are all known, and nothing has yet counted bytes for the runtime.
   if (options.single)
     pm.addPass(dist::createNarrowBuffers());
+  // Once no other pass will move a transform, or look for the stages in one.
+  if (options.optimize)
+    pm.addPass(dist::createRelayTransforms());
   // Nothing moves an op after this. With `debug`, a failed check must name its own step.
   if (options.optimize && options.tileTime && !options.debug)
     pm.addPass(dist::createTileTime());

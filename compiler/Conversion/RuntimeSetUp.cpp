@@ -112,6 +112,8 @@ void RuntimeSetUp::declareOutputs(ModuleOp module) {
   DenseMap<StringAttr, RecordOp> records;
   module.walk([&](RecordOp record) { records[record.getOutputAttr().getAttr()] = record; });
   for (auto output : module.getOps<field::OutputOp>()) {
+    if (output.getSymName() == field::hostName)
+      continue;
     const bool isCheckpoint = output.getSymName() == field::checkpointName;
     if (isCheckpoint)
       for (auto [name, order] :
@@ -311,6 +313,16 @@ Value RuntimeSetUp::declareTransform(TransformOp transform) {
     call(builder, transform.getLoc(), nullptr, "allocate", {});
   }
   return known;
+}
+
+Value RuntimeSetUp::declareRelay(RelayOp relay) {
+  Arguments members;
+  for (auto member : relay.getOps<TransformOp>())
+    members.push_back(Argument::address(declareTransform(member)));
+  OpBuilder builder(allocation);
+  return rt::createCall(builder, rt::named("relay", relay.getLoc()),
+                        builder.getType<rt::ObjectType>("Relay &"), "declare_relay",
+                        {context, Argument::braces(members), addressesOf(relay.getBatons())});
 }
 
 Value RuntimeSetUp::declareRedistribution(RedistributeOp move) {

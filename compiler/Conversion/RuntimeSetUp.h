@@ -20,6 +20,7 @@ public:
   Value declareSweep(dist::SweepOp sweep);
   Value declareSlices(dist::SlicesOp chain);
   Value declareTransform(dist::TransformOp transform);
+  Value declareRelay(dist::RelayOp relay);
   Value declareRedistribution(dist::RedistributeOp move);
   Value declareReduction(dist::CombineOp combine);
 

@@ -23,11 +23,41 @@ static std::string textOf(Attribute attribute) {
   return text ? llvm::json::fixUTF8(text.getValue()) : "";
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the front end nests two deep.
+static llvm::json::Value toJSON(Attribute attribute) {
+  if (auto flag = dyn_cast_or_null<BoolAttr>(attribute))
+    return flag.getValue();
+  if (auto entries = dyn_cast_or_null<DictionaryAttr>(attribute)) {
+    llvm::json::Object object;
+    for (NamedAttribute entry : entries)
+      object[entry.getName().getValue()] = toJSON(entry.getValue());
+    return object;
+  }
+  if (isa_and_nonnull<StringAttr>(attribute))
+    return textOf(attribute);
+  llvm::json::Array list;
+  if (attribute)
+    for (Attribute item : cast<ArrayAttr>(attribute))
+      list.push_back(toJSON(item));
+  return list;
+}
+
+static llvm::json::Array fieldsOf(ModuleOp module) {
+  llvm::json::Array fields;
+  for (auto state : module.getOps<field::StateOp>()) {
+    if (state.getRole() != field::Role::field)
+      continue;
+    Type element = field::elementOf(state.getType());
+    fields.emplace_back(
+        llvm::json::Object{{"name", state.getSymName()},
+                           {"type", isa<ComplexType>(element) ? "complex" : paramType(element)},
+                           {"axes", toJSON(state.getOrder())}});
+  }
+  return fields;
+}
+
 LogicalResult printManifest(ModuleOp module, raw_ostream &out) {
-  llvm::json::Array files, params;
-  if (auto paths = module->getAttrOfType<ArrayAttr>("fusion.files"))
-    for (Attribute path : paths)
-      files.emplace_back(textOf(path));
+  llvm::json::Array params;
   module.walk([&](field::ParamOp param) {
     params.emplace_back(llvm::json::Object{{"name", param.getName()},
                                            {"type", paramType(param.getType())},
@@ -35,9 +65,17 @@ LogicalResult printManifest(ModuleOp module, raw_ostream &out) {
                                            {"comment", param.getComment()},
                                            {"fixed", param.getFixed()}});
   });
-  llvm::json::Object manifest{{"files", std::move(files)}, {"params", std::move(params)}};
+  llvm::json::Object manifest{{"fields", fieldsOf(module)}, {"params", std::move(params)}};
+  for (StringRef key : {"files", "routines", "pipelines"})
+    manifest[key] = toJSON(module->getAttr(("fusion." + key).str()));
   for (StringRef key : {"name", "description", "source"})
     manifest[key] = textOf(module->getAttr(("fusion." + key).str()));
+  manifest["has_steps"] =
+      module
+          .walk([](field::LoopOp loop) {
+            return loop.getTime() ? WalkResult::interrupt() : WalkResult::advance();
+          })
+          .wasInterrupted();
   manifest["steered_by_arrays"] = isSteeredByArrays(module);
   out << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(manifest)));
   return success();

@@ -1,7 +1,10 @@
-find_program(ANTLR4 antlr4 REQUIRED)
-find_path(ANTLR4_INCLUDE_DIR antlr4-runtime.h PATH_SUFFIXES antlr4-runtime REQUIRED)
+find_program(ANTLR4 antlr4)
+fusion_require(ANTLR4 antlr4 antlr4 antlr)
+find_path(ANTLR4_INCLUDE_DIR antlr4-runtime.h PATH_SUFFIXES antlr4-runtime)
+fusion_require(ANTLR4_INCLUDE_DIR "ANTLR's runtime" libantlr4-runtime-dev antlr-cpp-runtime)
 find_library(ANTLR4_LIBRARY antlr4-runtime REQUIRED)
-find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h)
+fusion_require(UTF8PROC_INCLUDE_DIR utf8proc libutf8proc-dev libutf8proc)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 set(dsl ${PROJECT_SOURCE_DIR}/dsl)

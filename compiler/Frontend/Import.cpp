@@ -1,6 +1,7 @@
 #include "Frontend/Import.h"
 
 #include "Dialect/Field/Field.h"
+#include "Frontend/Formulas/Index.h"
 #include "Frontend/Misfits.h"
 #include "Frontend/Program/Declarations.h"
 #include "Frontend/Terms/Emitter.h"
@@ -18,6 +19,8 @@ struct Options {
                                       llvm::cl::desc("Fix a param at compile time")};
   llvm::cl::opt<bool> reproducible{"reproducible",
                                    llvm::cl::desc("Warn of what cannot be made reproducible")};
+  llvm::cl::opt<bool> library{"library", llvm::cl::desc("Have a host program steer the run")};
+  llvm::cl::opt<std::string> path{"spec-path", llvm::cl::desc("Where the input would be saved")};
 };
 
 Defines readDefines(const Options &options, const Sources &sources, Reporter &reporter) {
@@ -48,38 +51,61 @@ void describeSpec(ModuleOp module, const Sources &sources) {
   module->setAttr("fusion.files", builder.getStrArrayAttr(files));
 }
 
-OwningOpRef<ModuleOp> importSpec(const llvm::MemoryBuffer &buffer, MLIRContext *context,
-                                 const Options &options) {
-  Reporter reporter;
-  Sources sources(reporter, buffer.getBufferIdentifier().str(), buffer.getBuffer());
+/// Null if the spec is refused.
+OwningOpRef<ModuleOp> importSpec(const Sources &sources, MLIRContext *context,
+                                 const Options &options, Reporter &reporter, Index *index) {
+  context->loadDialect<field::FieldDialect>();
   OwningOpRef<ModuleOp> module = ModuleOp::create(locationOf(context, {&sources.specFile(), 1, 1}));
   describeSpec(*module, sources);
   try {
-    buildProgram(*module, sources, readDefines(options, sources, reporter), reporter);
+    buildProgram(*module, sources,
+                 {readDefines(options, sources, reporter), options.library, index}, reporter);
     if (reporter.diagnostics.empty())
       checkMethods(*module, options.reproducible, sources, reporter);
   } catch (const Exhausted &) {
     module = nullptr;
   }
-  llvm::errs() << reporter.diagnostics.text();
   return reporter.diagnostics.refuses() ? nullptr : std::move(module);
+}
+
+/// Calls `use(sources, reporter)` on a stack that holds the deepest formulas that the checks allow.
+void withSources(llvm::SourceMgr &manager, const Options &options,
+                 function_ref<void(const Sources &, Reporter &)> use) {
+  constexpr unsigned stackBytes = 256U << 20U;
+  const llvm::MemoryBuffer &buffer = *manager.getMemoryBuffer(manager.getMainFileID());
+  const std::string path =
+      options.path.empty() ? buffer.getBufferIdentifier().str() : options.path.getValue();
+  llvm::thread(std::optional(stackBytes), [&] {
+    Reporter reporter;
+    use(Sources(reporter, path, buffer.getBuffer()), reporter);
+  }).join();
 }
 
 } // namespace
 
 void registerImport() {
   static Options options;
-  static TranslateToMLIRRegistration registration(
+  static TranslateToMLIRRegistration import(
       "import-fus", "Check a spec and translate it to the field dialect",
       [](llvm::SourceMgr &manager, MLIRContext *context) -> OwningOpRef<Operation *> {
-        context->loadDialect<field::FieldDialect>();
-        // Formulas are walked by recursion. This stack holds the deepest that the checks allow.
-        constexpr unsigned stackBytes = 256U << 20U;
         OwningOpRef<ModuleOp> module;
-        llvm::thread(std::optional(stackBytes), [&] {
-          module = importSpec(*manager.getMemoryBuffer(manager.getMainFileID()), context, options);
-        }).join();
+        withSources(manager, options, [&](const Sources &sources, Reporter &reporter) {
+          module = importSpec(sources, context, options, reporter, nullptr);
+          llvm::errs() << reporter.diagnostics.text();
+        });
         return module;
+      });
+  static TranslateRegistration index(
+      "index-fus", "Print a spec's names and diagnostics as JSON",
+      [](const std::shared_ptr<llvm::SourceMgr> &manager, raw_ostream &out, MLIRContext *context) {
+        withSources(*manager, options, [&](const Sources &sources, Reporter &reporter) {
+          Index names;
+          importSpec(sources, context, options, reporter, &names);
+          out << llvm::json::Value(
+              llvm::json::Object{{"symbols", std::move(names.symbols)},
+                                 {"diagnostics", llvm::json::Array(reporter.diagnostics.all())}});
+        });
+        return success();
       });
 }
 

@@ -45,6 +45,32 @@ void Domain::deal(Array &array, int rank) {
   }
   for (int dim = 0; empty && dim < array.rank; ++dim)
     array.window[dim] = {array.slots[dim].begin, array.slots[dim].begin};
+  if (!empty && array.turns && allows(*array.turns))
+    narrow_to_one_turn(array, rank);
+}
+
+bool Domain::allows(const Turns &turns) {
+  for (const int layout : turns.layouts)
+    for (int axis = 0; axis < std::ssize(axes); ++axis) {
+      const Cut own = grid(layout).along(axis), first = grid(turns.layouts[0]).along(axis);
+      if (own.parts != first.parts || own.stride != first.stride ||
+          (own.parts > 1 && std::ranges::count(turns.whole_axes, axis) > 0))
+        return false;
+    }
+  return true;
+}
+
+void Domain::narrow_to_one_turn(Array &array, int rank) {
+  const Turns &turns = *array.turns;
+  Index planes = turns.plane_points;
+  for (const Dim &dim : turns.inner)
+    planes /= std::max<Index>(slots(dim.axis, grid(array.layout).along(dim, rank)).size(), 1);
+  planes = std::max<Index>(planes, 1) * turns.threads;
+  for (int dim = static_cast<int>(turns.outer.size()) - 1; dim >= 0; --dim) {
+    const Interval all = array.slots[dim];
+    array.window[dim] = {all.begin, all.begin + std::clamp<Index>(planes, 1, all.size())};
+    planes /= all.size();
+  }
 }
 
 bool Domain::deals_alike(const Array &a, const Array &b) {

@@ -6,6 +6,15 @@
 
 namespace fusion {
 
+/// How the arrays of a relay go through the points of their first dimensions.
+struct Turns {
+  std::vector<Dim> outer, inner; ///< The dimensions that take turns, and those of one plane.
+  std::vector<int> layouts;
+  std::vector<int> whole_axes; ///< No layout may split these.
+  Index plane_points;          ///< A thread takes about so many at a time, but at least a plane.
+  int threads;
+};
+
 class Domain {
 public:
   explicit Domain(std::shared_ptr<Communicator> ranks);
@@ -28,6 +37,8 @@ public:
   /// Sets the slots, the owned points and the window of an array.
   void deal(Array &array) { deal(array, ranks->rank()); }
   void deal(Array &array, int rank);
+  /// Whether every rank has the same planes in all the layouts. If not, the arrays are held whole.
+  bool allows(const Turns &turns);
   /// Whether two arrays with the same dimensions have the same slots on every rank.
   bool deals_alike(const Array &a, const Array &b);
 
@@ -35,6 +46,8 @@ public:
   std::vector<Layout> layouts;
 
 private:
+  void narrow_to_one_turn(Array &array, int rank);
+
   std::shared_ptr<Communicator> ranks;
   std::vector<ProcessGrid> grids;
   Grids counts;

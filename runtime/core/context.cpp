@@ -110,6 +110,7 @@ Interval Context::slots(int layout, int axis) const {
 Array &Context::declare_array(Text name, Element element, int layout, Items<Dim> dims,
                               Lifetime lifetime) {
   Array &array = state.arrays.declare(name, element, layout, dims, lifetime);
+  array.nests = state.host != nullptr;
   state.workload.add(array);
   if (state.understudy)
     state.understudy->memory.add_array(array, lifetime);
@@ -244,9 +245,18 @@ void Context::record(int output, Index step, double time, Items<const Array *> a
 
 bool Context::restarts() const { return state.checkpoints.restarts(); }
 
-void Context::restore(Array &array, Text name) { state.checkpoints.restore(array, name); }
+void Context::restore(Array &array, Text name) {
+  if (!state.host || !state.host->restore(array, name))
+    state.checkpoints.restore(array, name);
+}
+
+void Context::await_host(Index step, double time, Items<OutputItem> fields) {
+  state.host->await(step, time, fields);
+}
 
 bool Context::poll(Index step, bool last) {
+  if (state.host && (!state.writes_results() || state.host->revisits(step)))
+    return false;
   if (state.writes_results())
     return state.checkpoints.poll(step, last);
   return !state.understudy && !last && step >= state.options.trial_steps;
@@ -288,6 +298,7 @@ void Context::begin_stepping() {
     state.understudy->rehearsal.begin_stepping();
   state.ranks().barrier();
   state.stepping_began = state.mark();
+  state.stepping_ended.reset();
   state.progress.begin(now(), state.checkpoints.restarts());
 }
 

@@ -10,6 +10,7 @@
 #include <memory>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <utility>
 
 namespace fusion {
 namespace {
@@ -56,6 +57,12 @@ std::byte *Memory::reserve_alone(Index bytes) {
 void Memory::adopt(std::byte *start, Index bytes) {
   mappings.push_back({start, static_cast<std::size_t>(bytes), false});
   reserved += bytes;
+}
+
+void Memory::bequeath(Memory &heir) {
+  for (Mapping &mapping : mappings)
+    if (std::exchange(mapping.owned, false))
+      heir.mappings.push_back({mapping.start, mapping.bytes, true});
 }
 
 std::byte *Memory::scratch(Index bytes) {

@@ -26,6 +26,9 @@ public:
   /// request, so only a first step can allocate.
   std::byte *scratch(Index bytes);
 
+  /// Leaves its own blocks to another, which keeps them when this one goes.
+  void bequeath(Memory &heir);
+
   /// From now on `reserve` only maps addresses, which may be more than the machine could fill.
   void promise_only() { promising = true; }
   bool only_promises() const { return promising; }

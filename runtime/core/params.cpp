@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <fmt/format.h>
+#include <strings.h>
 
 namespace fusion {
 namespace {
@@ -132,6 +133,12 @@ void Params::set(std::string_view setting) {
 }
 
 void Params::set(std::string_view name, const ParamValue &value, Site site) {
+  // The file may have come from a Fortran namelist, in which case means nothing.
+  const auto is_alike = [&](const Entry &own) {
+    return strcasecmp(own.info.name, std::string(name).c_str()) == 0;
+  };
+  if (std::ranges::count_if(entries, is_alike) == 1)
+    name = std::ranges::find_if(entries, is_alike)->info.name;
   Entry &entry = settable(name, site);
   entry.value = convert(value, entry.info.type);
   if (!entry.value)

@@ -29,7 +29,8 @@ public:
 
   /// From `name=value`, with numbers spelt as in the language.
   void set(std::string_view setting);
-  /// From a value of the param's type or of one that converts to it without loss.
+  /// From a value of the param's type or of one that converts to it without loss. The name may be
+  /// in another case, if that leaves no doubt.
   void set(std::string_view name, const ParamValue &value, Site site);
 
   /// The user's value, or else `fallback`. It lives as long as this object.

@@ -51,8 +51,12 @@ void choose_strides(Array &array) {
     stride *= array.window[dim].size();
     if (dim == array.rank - 1 && stride >= shortest_padded_row * aligned_elements(array))
       stride = round_up(stride, aligned_elements(array));
-    if (stride > 0 && stride * bytes_of(array.element) % critical_stride == 0)
+    if (stride == 0 || stride * bytes_of(array.element) % critical_stride != 0)
+      continue;
+    if (!array.nests || dim == array.rank - 1)
       stride += aligned_elements(array);
+    else if (constexpr Index fewest_rows = 16; array.window[dim].size() >= fewest_rows)
+      stride += array.strides[dim];
   }
 }
 

@@ -33,18 +33,23 @@ static std::string shortfall(const Demands &demands) {
   return lacking;
 }
 
-void require_processor(const Demands &demands, Text target) {
+Text processor_fault(const Demands &demands, Text target) {
 #ifdef __x86_64__
   __builtin_cpu_init();
 #endif
+  static std::string message;
   const std::string fault = shortfall(demands);
-  if (fault.empty())
-    return;
-  std::fprintf(stderr,
-               "error: this program was compiled for the target '%s', but this processor %s\n"
-               "note: compile it on this machine, or with a --target that suits it\n",
-               target, fault.c_str());
-  std::_Exit(1);
+  message = std::string("error: this program was compiled for the target '") + target +
+            "', but this processor " + fault +
+            "\nnote: compile it on this machine, or with a --target that suits it";
+  return fault.empty() ? nullptr : message.c_str();
+}
+
+void require_processor(const Demands &demands, Text target) {
+  if (const Text fault = processor_fault(demands, target)) {
+    std::fprintf(stderr, "%s\n", fault);
+    std::_Exit(1);
+  }
 }
 
 } // namespace fusion

@@ -19,6 +19,18 @@ namespace fusion {
 
 class Understudy;
 
+/// What steers the run of a library.
+class Host {
+public:
+  virtual ~Host() = default;
+
+  virtual void await(Index step, double time, Items<OutputItem> fields) = 0;
+  /// Gives false before the first wait, when it is a checkpoint that restores.
+  virtual bool restore(Array &array, std::string_view name) = 0;
+  /// Whether the run has come to this step before.
+  virtual bool revisits(Index step) = 0;
+};
+
 struct Context::State {
   /// Collective. Sets the params that the options give.
   State(const Program &program, Options options, std::shared_ptr<Communicator> ranks);
@@ -32,8 +44,10 @@ struct Context::State {
   /// Chooses the layouts' grids, if that has not been done.
   void split();
   Index table_bytes() const;
-  /// A dry run and a trial do not.
-  bool writes_results() const { return !understudy && options.trial_steps == 0; }
+  /// A dry run and a trial do not, and nor does a library with no `--out`.
+  bool writes_results() const {
+    return !understudy && options.trial_steps == 0 && !options.out.empty();
+  }
 
   const Program &program;
   const Options options;
@@ -61,6 +75,7 @@ struct Context::State {
   std::vector<int> output_timers;
 
   Understudy *understudy = nullptr; ///< Only in a dry run.
+  Host *host = nullptr;             ///< Only in a library.
 
   Timers timers;
   Progress progress;

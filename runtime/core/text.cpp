@@ -4,7 +4,10 @@
 #include <cstdlib>
 #include <fmt/format.h>
 #include <memory>
+
+#ifndef FUSION_WITHOUT_UTF8PROC
 #include <utf8proc.h>
+#endif
 
 namespace fusion {
 
@@ -37,11 +40,15 @@ std::string join(const std::vector<std::string> &parts, std::string_view separat
 }
 
 std::string normalised(std::string_view name) {
+#ifdef FUSION_WITHOUT_UTF8PROC
+  return std::string(name);
+#else
   const std::string given(name);
   const std::unique_ptr<utf8proc_uint8_t, void (*)(void *)> result(
       utf8proc_NFKC(reinterpret_cast<const utf8proc_uint8_t *>(given.c_str())), std::free);
   // What is not UTF-8 matches no name, and is reported as it came.
   return result ? reinterpret_cast<const char *>(result.get()) : given;
+#endif
 }
 
 std::string show(double value) {

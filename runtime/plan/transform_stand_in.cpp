@@ -56,7 +56,7 @@ std::vector<Box> sample_points(const Problem &problem, const Box &box, double mo
 
 TransformStandIn::TransformStandIn(Rehearsal &rehearsal, Problem given, Text label, int threads,
                                    Site site)
-    : rehearsal(rehearsal), problem(std::move(given)), threads(threads),
+    : DeclaredTransform(std::move(given), label, site), rehearsal(rehearsal), threads(threads),
       account(rehearsal.open_account(
           {label, "transform", site, [this](Domain &) { return costs().traffic; }})) {
   for (const spectral::ProblemDim &dim : problem.dims) {

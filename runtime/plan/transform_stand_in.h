@@ -3,16 +3,20 @@
 
 #include "plan/rehearsal.h"
 #include "spectral/forecast.h"
+#include "spectral/transforms.h"
 
 namespace fusion {
 
-class TransformStandIn final : public Transform {
+class TransformStandIn final : public spectral::DeclaredTransform {
 public:
   TransformStandIn(Rehearsal &rehearsal, spectral::Problem problem, Text label, int threads,
                    Site site);
 
+  void prepare() override {}
   void set_multiplier(const Launch &multiplier) override;
   void run(const Launch &load, const Launch &store) override;
+  void run_part(const Launch &, const Launch &, std::span<const Interval>,
+                Stopwatch::Call) override {}
 
   /// For the modes that it keeps now.
   const spectral::Forecast &costs();
@@ -31,7 +35,6 @@ private:
   void reckon(const spectral::SupportOf &first_support);
 
   Rehearsal &rehearsal;
-  const spectral::Problem problem;
   const int threads;
   Account &account;
   std::vector<int> multiplier_axes, result_axes;

@@ -41,7 +41,7 @@ struct Link {
   std::vector<OperatorDim> dims;
   std::vector<int> axes, inputs, modes;
   std::vector<Term> terms;
-  Index steps;
+  Index steps = 0;
 };
 
 /// Where a read along one dimension of an unknown lands, once rules and wrapping have acted.

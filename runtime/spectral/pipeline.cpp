@@ -157,4 +157,20 @@ void Pipeline::run(const Launch &load, const Launch &store) {
         advance(step, turn - step, loader, storer);
 }
 
+void Pipeline::run_part(const Launch &load, const Launch &store, std::span<const Interval> outer) {
+  if (!links.empty())
+    throw std::logic_error("a transform that transposes cannot run in parts");
+  const SlabKernel loader{load, all_dims, problem.input},
+      storer{store, all_dims, problem.way == Way::forward ? Element::complex : problem.space};
+  Box box = itinerary.near_box(0, 0, 0, rank);
+  std::ranges::copy(outer, box.dims);
+  workplace.phases[0].run({problem.way,
+                           {&loader, nullptr},
+                           {&storer, nullptr},
+                           passes,
+                           nullptr,
+                           state.transforms.workspace()},
+                          box);
+}
+
 } // namespace fusion::spectral

@@ -17,6 +17,7 @@ public:
 
   void set_multiplier(const Launch &multiplier);
   void run(const Launch &load, const Launch &store);
+  void run_part(const Launch &load, const Launch &store, std::span<const Interval> outer);
 
 private:
   /// A hop in one direction. It carries one piece at a time.

@@ -50,6 +50,12 @@ public:
     timer.seconds -= hop_timer.seconds - hops_before;
   }
 
+  void run_part(const Launch &load, const Launch &store, std::span<const Interval> outer,
+                Stopwatch::Call call) override {
+    const Stopwatch stopwatch(timer, call);
+    pipeline->run_part(load, store, outer);
+  }
+
 private:
   /// The same on all ranks of the team.
   bool has_points() const { return volume(problem.rank(), box) > 0; }

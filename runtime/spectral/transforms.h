@@ -15,6 +15,9 @@ public:
 
   /// Collective. Makes plans and buffers, once the layouts are split.
   virtual void prepare() = 0;
+  /// As `run`, at just these points of the first dimensions. The transform must send nothing.
+  virtual void run_part(const Launch &load, const Launch &store, std::span<const Interval> outer,
+                        Stopwatch::Call call) = 0;
 
   const Problem problem;
   const Text label;
@@ -39,6 +42,7 @@ public:
 
   Plans plans;
   std::vector<std::unique_ptr<DeclaredTransform>> declared;
+  std::vector<std::unique_ptr<Relay>> relays;
   /// Those of `make_transform`. They outlive it, since exchanges tell their choices apart by timer.
   std::deque<Timer> unreported;
 

@@ -28,7 +28,8 @@ pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the host
 
 SPEC = TESTS / "targets" / "kernels.fus"
 PRECISIONS = ("double", "single")
-STRICT = ("-O2", "-Wall", "-Wextra", "-Werror", *(f for f in build.FLAGS if f != "-Wno-psabi"))
+STRICT = ("-O2", "-Wall", "-Wextra", "-Werror", build.INCLUDE)
+STRICT += tuple(flag for flag in build.FLAGS if flag != "-Wno-psabi")
 TRIPLES = {"aarch64": "aarch64-linux-gnu", "ppc64le": "powerpc64le-linux-gnu"}
 # The processor that qemu plays, and a multiply-add on whole vectors of doubles and of singles.
 FOREIGN = {

@@ -257,6 +257,14 @@ def Dist_TransformOp : Dist_Op<"transform", [SingleBlock, NoTerminator, Recursiv
   let hasVerifier = 1;
 }
 
+def Dist_RelayOp : Dist_Op<"relay", [SingleBlock, NoTerminator, RecursiveMemoryEffects]> {
+  let summary = "Transforms that may all take a few planes before any takes the next";
+  let description = [{ Nothing else uses the `batons`, so they need hold only those planes. }];
+  let arguments = (ins Variadic<Dist_BufferType>:$batons);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$batons `:` qualified(type($batons)) attr-dict-with-keyword $region";
+}
+
 def Dist_MultiplierOp : Dist_Op<"multiplier", [SingleBlock, NoTerminator, RecursiveMemoryEffects]> {
   let summary = "Gives a filter its multiplier, from a stage that writes the filter's slab";
   let arguments = (ins Dist_BufferType:$slab);

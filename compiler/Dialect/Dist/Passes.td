@@ -216,6 +216,15 @@ def OverlapTransposes : Dist_Pass<"overlap-transposes"> {
   let description = [{ The runtime then sends each part of the array while it works on the next. }];
 }
 
+def RelayTransforms : Dist_Pass<"relay-transforms"> {
+  let summary = "Has transforms that feed each other go through their planes together";
+  let description = [{
+    Transforms along the same axes become a `dist.relay`, if they have outer axes of the batch, need
+    each other's results only at the same point of those, and pass on a temporary that nothing else
+    reads. The four inverse transforms of a bracket and its forward one are such a run.
+  }];
+}
+
 def PairRows : Dist_Pass<"pair-rows"> {
   let summary = "Has a stencil compute two rows at once, from loads that they share in registers";
   let description = [{

@@ -18,13 +18,14 @@ size_t rankOf(SweepOp sweep) { return sweep.getFirstStage().getAxes().size(); }
 
 std::string describe(Operation *op) {
   op->walk([&](AccumulateOp reduction) { op = reduction; });
-  const StringRef what = llvm::TypeSwitch<Operation *, StringRef>(op)
-                             .Case([](AccumulateOp) { return "reduction"; })
-                             .Case<TransformOp, MultiplierOp>([](auto) { return "transform"; })
-                             .Case<InvertOp, SetOperatorOp>([](auto) { return "solve"; })
-                             .Case<SliceOp, GatherOp>([](auto) { return "pick"; })
-                             .Case([](RecordOp) { return "output"; })
-                             .Default(StringRef("statement"));
+  const StringRef what =
+      llvm::TypeSwitch<Operation *, StringRef>(op)
+          .Case([](AccumulateOp) { return "reduction"; })
+          .Case<TransformOp, RelayOp, MultiplierOp>([](auto) { return "transform"; })
+          .Case<InvertOp, SetOperatorOp>([](auto) { return "solve"; })
+          .Case<SliceOp, GatherOp>([](auto) { return "pick"; })
+          .Case([](RecordOp) { return "output"; })
+          .Default(StringRef("statement"));
   auto place = op->getLoc()->findInstanceOf<FileLineColLoc>();
   return llvm::formatv("the {0} at line {1}", what, place ? place.getLine() : 0);
 }

@@ -29,6 +29,8 @@ constexpr StringLiteral entryName = "fusion.simulate";
 constexpr StringLiteral timeName = "fusion.t";
 constexpr StringLiteral stepName = "fusion.step";
 constexpr StringLiteral checkpointName = "fusion.checkpoint";
+/// The output at whose record a library waits for its host.
+constexpr StringLiteral hostName = "fusion.host";
 
 /// On a `set_operator`: its coefficients serve only the next solve, and each line can be solved by
 /// itself.

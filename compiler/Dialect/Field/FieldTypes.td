@@ -51,7 +51,8 @@ def Field_MapKind : Field_Enum<"MapKind", "pointwise operation", [
   "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
   "exp", "log", "log10", "sqrt", "erf", "erfc", "j0", "j1", "i0", "i0e",
   "abs", "sign", "real", "imag", "conj", "arg", "floor", "ceil", "round",
-  "fma", "hash", "unit", "add_overflows", "sub_overflows", "mul_overflows", "pow_overflows"]>;
+  "fma", "hash", "unit", "add_overflows", "sub_overflows", "mul_overflows", "pow_overflows",
+  "external"]>;
 
 class Field_Type<string name, string typeMnemonic> : TypeDef<Field_Dialect, name> {
   let mnemonic = typeMnemonic;

@@ -42,6 +42,7 @@ Signature signatureOf(MapKind kind) {
   case sign: return {1, Int, Real, Same};
   case real: case imag: case arg: return {1, Real, Complex, Real};
   case floor: case ceil: case round: return {1, Real, Real, Int};
+  case external: return {1, Real, Real, Same}; // and then its arguments
   case fma: return {3, Real, Real, Same};
   case unit: return {1, Int, Int, Real};
   case add_overflows: case sub_overflows: case mul_overflows: case pow_overflows:
@@ -60,6 +61,8 @@ Type mapResultElement(MapKind kind, TypeRange elements) {
     elements = elements.drop_front();
   }
   Signature signature = signatureOf(kind);
+  if (kind == MapKind::external && !elements.empty())
+    signature.count = elements.size();
   if (kind == MapKind::convert || elements.size() != signature.count || !llvm::all_equal(elements))
     return {};
   Type element = elements.front();

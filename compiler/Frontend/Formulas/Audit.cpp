@@ -49,7 +49,7 @@ struct Auditor {
   }
 
   Meaning lookUp(const Reader &reader, const ast::Name &name) {
-    if (const Scope::Binding *binding = reader.scope.find(name.text))
+    if (const Scope::Binding *binding = reader.lookUp(name))
       return binding->meaning;
     isSound &= attempt([&] { reader.find(name); });
     return Unknowable();
@@ -60,7 +60,8 @@ struct Auditor {
       return (*builtin)->isStencil;
     if (const auto *function = std::get_if<std::shared_ptr<Function>>(&callee))
       return (*function)->isStencil;
-    return std::holds_alternative<Unknowable>(callee);
+    return std::holds_alternative<Unknowable>(callee) ||
+           std::holds_alternative<const Routine *>(callee);
   }
 
   void leaveStencil(const Reader &reader, const Expr &expr, const std::string &what) {

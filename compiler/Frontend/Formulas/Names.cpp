@@ -1,4 +1,5 @@
 // The reader's handling of names and argument lists.
+#include "Frontend/Formulas/Index.h"
 #include "Frontend/Formulas/Reader.h"
 
 namespace fusion::frontend {
@@ -10,8 +11,15 @@ static Note declaredLater(Place use, Place declaration) {
                                 : "it is declared here; move this above its first use"};
 }
 
+const Scope::Binding *Reader::lookUp(const ast::Name &name) const {
+  const Scope::Binding *binding = scope.find(name.text);
+  if (binding && session.index)
+    session.index->note(*binding, name.place);
+  return binding;
+}
+
 const Meaning &Reader::find(const ast::Name &name) const {
-  if (const Scope::Binding *binding = scope.find(name.text)) {
+  if (const Scope::Binding *binding = lookUp(name)) {
     if (std::holds_alternative<Unknowable>(binding->meaning))
       throw Refusal();
     return binding->meaning;
@@ -32,6 +40,7 @@ const Meaning &Reader::find(const ast::Name &name) const {
 
 void Reader::declare(const ast::Name &name, Meaning meaning) {
   scope.declare(session.reporter, name, std::move(meaning));
+  lookUp(name);
 }
 
 void Reader::declareWith(const ast::Name &name, function_ref<Meaning()> make) {

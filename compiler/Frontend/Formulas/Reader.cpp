@@ -1,6 +1,7 @@
 #include "Frontend/Formulas/Reader.h"
 
 #include "Frontend/Formulas/Builtins.h"
+#include "Frontend/Formulas/Routines.h"
 #include "Frontend/Terms/Reach.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -241,6 +242,8 @@ Term Reader::call(const Expr &expr) const {
     return (*builtin)->read(*this, expr);
   if (const auto *function = std::get_if<std::shared_ptr<Function>>(&found))
     return expand(expr, *function);
+  if (const auto *routine = std::get_if<const Routine *>(&found))
+    return callRoutine(*this, expr, **routine);
   if (const auto *filter = std::get_if<std::shared_ptr<Filter>>(&found)) {
     expectArguments(expr, 1, 1);
     Term input = number(expr.operands.front());

@@ -11,6 +11,8 @@ struct TooEarly {
   ast::Name field;
 };
 
+class Index;
+
 /// What all the readers of one spec share.
 struct Session {
   Session(MLIRContext *context, Reporter &reporter)
@@ -24,6 +26,7 @@ struct Session {
 
   Reporter &reporter;
   Graph graph;
+  Index *index = nullptr; ///< Only for an editor.
   bool fieldsAreComplete = false;
   std::map<std::string, Place> topLevelNames; ///< Those not yet declared too.
   /// A call is expanded once for each list of arguments, so nesting does not multiply the work.
@@ -43,6 +46,8 @@ public:
   // Names.cpp
 
   const Meaning &find(const ast::Name &name) const;
+  /// Null, and no error, for a name that is not visible.
+  const Scope::Binding *lookUp(const ast::Name &name) const;
   void declare(const ast::Name &name, Meaning meaning);
 
   /// Declares a name with the meaning that `make` gives, or as unknowable if that is refused.

@@ -3,8 +3,9 @@
 namespace fusion::frontend {
 
 std::string kindOf(const Meaning &meaning) {
-  constexpr std::array kinds = {"a name",    "a value",    "an axis",  "a grid",     "a field",
-                                "a formula", "a function", "a filter", "a pipeline", "a function"};
+  constexpr std::array kinds = {"a name",     "a value",    "an axis",    "a grid",
+                                "a field",    "a formula",  "a function", "a filter",
+                                "a pipeline", "a function", "a function"};
   static_assert(kinds.size() == std::variant_size_v<Meaning>);
   const Term *term = std::get_if<Term>(&meaning);
   if (term && (*term)->kind == Node::Kind::Load && (*term)->state->role == field::Role::param)

@@ -15,15 +15,17 @@ struct Function;
 struct Filter;
 struct Pipeline;
 struct Builtin;
+struct Routine;
 
 /// The meaning of a name whose declaration was refused. Its uses are refused in silence.
 struct Unknowable {
   auto operator<=>(const Unknowable &) const = default;
 };
 
-using Meaning = std::variant<Unknowable, Term, const Axis *, std::shared_ptr<Grid>, Field *,
-                             std::shared_ptr<Formula>, std::shared_ptr<Function>,
-                             std::shared_ptr<Filter>, std::shared_ptr<Pipeline>, const Builtin *>;
+using Meaning =
+    std::variant<Unknowable, Term, const Axis *, std::shared_ptr<Grid>, Field *,
+                 std::shared_ptr<Formula>, std::shared_ptr<Function>, std::shared_ptr<Filter>,
+                 std::shared_ptr<Pipeline>, const Builtin *, const Routine *>;
 
 /// `a field`, `an axis`, ...
 std::string kindOf(const Meaning &meaning);
@@ -97,6 +99,14 @@ struct Function {
 struct Filter {
   Axes modes;
   Formula multiplier;
+};
+
+/// A function of the user's own, in C or Fortran.
+struct Routine {
+  const ast::Extern *tree;
+  std::int64_t number;
+  SmallVector<Sort> parameters;
+  Sort result;
 };
 
 struct Pipeline {

@@ -4,6 +4,8 @@
 
 #include "Frontend/Formulas/Audit.h"
 #include "Frontend/Formulas/Builtins.h"
+#include "Frontend/Formulas/Index.h"
+#include "Frontend/Formulas/Routines.h"
 #include "Frontend/Program/Fields.h"
 #include "Frontend/Program/Grids.h"
 #include "Frontend/Program/Params.h"
@@ -15,10 +17,13 @@ namespace {
 
 class Declarations {
 public:
-  Declarations(ModuleOp module, const Sources &sources, const Defines &defines, Reporter &reporter)
-      : sources(sources), defines(defines), reporter(reporter),
-        session(module.getContext(), reporter), whole{&sources.specFile(), 1, 1},
-        program(session, module, whole), reader(session, Scope()) {}
+  Declarations(ModuleOp module, const Sources &sources, const Wishes &wishes, Reporter &reporter)
+      : module(module), sources(sources), defines(wishes.defines), isLibrary(wishes.library),
+        reporter(reporter), session(module.getContext(), reporter),
+        whole{&sources.specFile(), 1, 1}, program(session, module, whole),
+        reader(session, Scope()) {
+    session.index = wishes.index;
+  }
 
   void build() {
     declareBuiltins(reader, whole);
@@ -42,10 +47,7 @@ public:
     finish(Phase::Outputs);
     for (Field &field : fields)
       attempt([&] { restart.keep(*field.state, reader.valueOf(field, {field.state->place, ""})); });
-    if (timeLoop)
-      timeLoop(restart);
-    else
-      restart.emitCheckpoint(reader.at(whole).constant(true));
+    emitRun(restart);
     repeatChecks(restart);
     finish(Phase::Last);
     for (const Output &output : outputs)
@@ -55,6 +57,10 @@ public:
       field::CheckOp::create(program.declarations, program.at(requirement.place),
                              program.emit(requirement.condition, program.declarations),
                              requirement.message);
+    if (!routines.empty())
+      module->setAttr("fusion.routines", describeRoutines(module.getContext(), routines));
+    if (session.index)
+      session.index->settle(reader.scope);
   }
 
 private:
@@ -72,6 +78,17 @@ private:
     }
   }
 
+  void emitRun(Restart &restart) {
+    std::optional<Service> service;
+    if (isLibrary)
+      service.emplace(program, reader, whole, fields, pipelines);
+    if (timeLoop)
+      return timeLoop(restart, service ? &*service : nullptr);
+    if (service)
+      service->emit(nullptr);
+    restart.emitCheckpoint(reader.at(whole).constant(true));
+  }
+
   /// Notes where each name is declared, and reports a define that names no param.
   void survey() {
     std::vector<std::string> params;
@@ -82,7 +99,7 @@ private:
       std::visit(
           [&]<class Form>(const Form &form) {
             if constexpr (llvm::is_one_of<Form, ast::Param, ast::Grid, ast::Field, ast::Let,
-                                          ast::Filter, ast::Pipeline>::value)
+                                          ast::Filter, ast::Pipeline, ast::Extern>::value)
               note(form.name);
             if constexpr (std::is_same_v<Form, ast::Param>)
               params.push_back(form.name.text);
@@ -204,7 +221,14 @@ private:
   }
 
   void declare(Place /*place*/, const ast::Pipeline &tree) {
-    reader.declare(tree.name, std::make_shared<Pipeline>(Pipeline{&tree, reader.scope}));
+    reader.declare(tree.name, pipelines.emplace_back(
+                                  std::make_shared<Pipeline>(Pipeline{&tree, reader.scope})));
+  }
+
+  void declare(Place /*place*/, const ast::Extern &tree) {
+    reader.declareWith(tree.name, [&]() -> const Routine * {
+      return &routines.emplace_back(readRoutine(reporter, tree, std::ssize(routines)));
+    });
   }
 
   void declare(Place place, const ast::Decompose &tree) {
@@ -265,9 +289,9 @@ private:
       reporter.fail(place, tag::duplicate, "a spec has at most one 'run'",
                     {{*firstRun, "the first is here"}});
     firstRun = place;
-    timeLoop = [this, place, &run, then = reader](Restart &restart) {
+    timeLoop = [this, place, &run, then = reader](Restart &restart, Service *service) {
       session.startItem();
-      attempt([&] { emitTimeLoop(program, then, place, run, outputs, restart); });
+      attempt([&] { emitTimeLoop(program, then, place, run, outputs, restart, service); });
     };
   }
 
@@ -276,27 +300,31 @@ private:
     later(Phase::Outputs, [&](const Reader &then) { outputs.emplace_back(program, then, tree); });
   }
 
+  ModuleOp module;
   const Sources &sources;
   const Defines &defines;
+  const bool isLibrary;
   Reporter &reporter;
   Session session;
   Place whole; ///< Stands for the spec as a whole.
   Program program;
   Reader reader;
   std::deque<Field> fields;
+  std::deque<Routine> routines;
+  std::vector<std::shared_ptr<Pipeline>> pipelines;
   std::vector<Output> outputs;
   std::vector<Requirement> fieldChecks;
   std::optional<Place> firstRun;
-  std::function<void(Restart &)> timeLoop;
+  std::function<void(Restart &, Service *)> timeLoop;
   std::map<std::pair<std::string, std::string>, Place> claimed;
   std::multimap<Phase, std::function<void()>> secondPass;
 };
 
 } // namespace
 
-void buildProgram(ModuleOp module, const Sources &sources, const Defines &defines,
+void buildProgram(ModuleOp module, const Sources &sources, const Wishes &wishes,
                   Reporter &reporter) {
-  Declarations(module, sources, defines, reporter).build();
+  Declarations(module, sources, wishes, reporter).build();
 }
 
 } // namespace fusion::frontend

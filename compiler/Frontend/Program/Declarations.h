@@ -10,8 +10,16 @@ namespace fusion::frontend {
 /// The text of each param that is fixed at compile time, by its name.
 using Defines = std::map<std::string, std::string>;
 
+class Index;
+
+struct Wishes {
+  Defines defines;
+  bool library = false;   ///< A host program steers the run.
+  Index *index = nullptr; ///< If given, it is filled.
+};
+
 /// The module is sound only if nothing was reported.
-void buildProgram(mlir::ModuleOp module, const Sources &sources, const Defines &defines,
+void buildProgram(mlir::ModuleOp module, const Sources &sources, const Wishes &wishes,
                   Reporter &reporter);
 
 } // namespace fusion::frontend

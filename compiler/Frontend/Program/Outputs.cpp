@@ -96,7 +96,7 @@ Term Output::isClosing(Program &program, Term isLast) const {
               : closes;
 }
 
-void Output::emitIfDue(Program &program, Term isLast) const {
+void Output::emitIfDue(Program &program, Term isLast, Term isWanted) const {
   program.session.startItem();
   Operations make(program.session.graph, place);
   Term step = make.load(program.step), zero = make.integer(0);
@@ -106,6 +106,8 @@ void Output::emitIfDue(Program &program, Term isLast) const {
   // As a choice, this masks any fault in a condition that is not consulted.
   if (when)
     due = make.select(due, make.constant(true), when);
+  if (isWanted)
+    due = make.select(isWanted, due, make.constant(false));
   auto branch = scf::IfOp::create(program.body, program.at(place), program.emit(due), false);
   program.inside(branch.getThenRegion(), [&] { emitRecord(program); });
 }

@@ -11,8 +11,9 @@ struct Output {
 
   void emitRecord(Program &program) const;
 
-  /// Records the present step if it is due. `isLast` says whether the run ends here.
-  void emitIfDue(Program &program, Term isLast) const;
+  /// Records the present step if it is due. `isLast` says whether the run ends here, and
+  /// `isWanted`, if given, must hold too.
+  void emitIfDue(Program &program, Term isLast, Term isWanted) const;
 
   /// Whether the present step's record is made only because the run ends. It needs `every`.
   Term isClosing(Program &program, Term isLast) const;

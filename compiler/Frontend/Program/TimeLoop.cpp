@@ -39,7 +39,7 @@ public:
   }
 
   /// Emits all that comes before the body, and gives this step's `dt`.
-  Term begin(ArrayRef<Output> outputs) {
+  Term begin(ArrayRef<Output> outputs, Service *service) {
     using enum MapKind;
     Term stopped = make.load(program.stop), dt = nullptr, more = nullptr;
     if (schedule.isTimed) {
@@ -50,9 +50,10 @@ public:
       more = make.map(lt, {make.load(program.step), limit});
     }
     more = freeze(make.select(stopped, make.constant(false), more));
+    Term isWanted = service ? service->claimRecords() : nullptr;
     for (const Output &output : outputs)
       if (!output.isFinal())
-        output.emitIfDue(program, make.map(logical_not, more));
+        output.emitIfDue(program, make.map(logical_not, more), isWanted);
     if (schedule.isTimed) {
       Term isSound = make.select(stopped, make.constant(true), make.map(gt, {dt, make.integer(0)}));
       field::CheckOp::create(program.body, program.at(place), program.emit(isSound),
@@ -63,7 +64,8 @@ public:
         restart.note("fusion.closing." + output.symbol,
                      output.isClosing(program, make.map(logical_not, more)));
     restart.emitCheckpoint(make.map(logical_not, more));
-    field::BreakUnlessOp::create(program.body, program.at(place), program.emit(more));
+    Value goesOn = program.emit(service ? service->goesOn(more) : more);
+    field::BreakUnlessOp::create(program.body, program.at(place), goesOn);
     return schedule.isTimed ? dt : freeze(schedule.dt);
   }
 
@@ -116,19 +118,22 @@ private:
 } // namespace
 
 void emitTimeLoop(Program &program, const Reader &reader, Place place, const ast::Run &run,
-                  ArrayRef<Output> outputs, Restart &restart) {
+                  ArrayRef<Output> outputs, Restart &restart, Service *service) {
   // Where the options are refused, stand-ins let the body be checked.
   Schedule schedule{reader.at(place).constant(1.0), reader.at(place).integer(1), false};
   attempt([&] { schedule = readSchedule(reader, run.options); });
   TimeLoop loop(program, place, schedule, restart);
-  auto op = field::LoopOp::create(program.body, program.at(place), /*time=*/true);
-  program.inside(op.getRegion(), [&] {
-    Term dt = loop.begin(outputs);
-    Reader inner(program.session, reader.scope.nested());
-    inner.declare({place, "dt"}, dt);
-    Statements(program, inner.scope).emitAll(run.body);
-    loop.advance(dt);
-  });
+  const auto emit = [&] {
+    auto op = field::LoopOp::create(program.body, program.at(place), /*time=*/true);
+    program.inside(op.getRegion(), [&] {
+      Term dt = loop.begin(outputs, service);
+      Reader inner(program.session, reader.scope.nested());
+      inner.declare({place, "dt"}, dt);
+      Statements(program, inner.scope).emitAll(run.body);
+      loop.advance(dt);
+    });
+  };
+  service ? service->emit(emit) : emit();
 }
 
 } // namespace fusion::frontend

@@ -377,6 +377,8 @@ private:
       return Start{build(c->block())};
     if (auto *c = context->run())
       return Run{options(keyword, c->arguments()), build(c->block())};
+    if (auto *c = context->external())
+      return Extern{build(c->NAME()), all(c->parameters()->NAME()), build(c->typeName())};
     auto *c = context->output();
     return Output{build(c->NAME()), options(keyword, c->arguments()), items(c->item())};
   }

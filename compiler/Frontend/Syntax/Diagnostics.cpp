@@ -21,6 +21,14 @@ bool Diagnostics::refuses() const {
                      [](const auto &entry) { return entry.second.tag.severity == "error"; });
 }
 
+std::vector<Diagnostic> Diagnostics::all() const {
+  std::vector<Diagnostic> list;
+  list.reserve(errors.size());
+  for (const auto &[key, error] : errors)
+    list.push_back(error);
+  return list;
+}
+
 std::string Diagnostics::text() const {
   std::string text;
   for (const auto &[key, error] : errors) {

@@ -74,7 +74,9 @@ public:
   /// Whether any is more than a warning.
   bool refuses() const;
 
+  std::size_t size() const { return errors.size(); }
   /// All the errors, in the order of the source.
+  std::vector<Diagnostic> all() const;
   std::string text() const;
 
 private:

@@ -39,6 +39,15 @@ private:
   }
 };
 
+void markExterns(antlr4::CommonTokenStream &tokens) {
+  for (std::size_t index = 0; index + 1 < tokens.size(); ++index) {
+    antlr4::Token *token = tokens.get(index), *next = tokens.get(index + 1);
+    if (token->getType() == FusionLexer::NAME && token->getText() == "extern" &&
+        next->getType() == FusionLexer::NAME && next->getLine() == token->getLine())
+      dynamic_cast<antlr4::WritableToken &>(*token).setType(FusionParser::EXTERN);
+  }
+}
+
 struct TooDeep {};
 
 /// Stops the parser before its recursion, or that of the code that walks its tree, can exhaust the
@@ -85,6 +94,7 @@ std::vector<ast::Declaration> parse(const SourceFile &file, Diagnostics &diagnos
   Lexer lexer(&input);
   antlr4::CommonTokenStream tokens(&lexer);
   tokens.fill();
+  markExterns(tokens);
   Reading reading{file, diagnostics, doubts, tokens, lexer.comments};
 
   DepthLimit limit;

@@ -162,7 +162,8 @@ private:
       return false;
     std::string text = textAt(index);
     if (topLevel)
-      return isOneOf(text, declarationWords);
+      return isOneOf(text, declarationWords) ||
+             reading.tokens.get(index)->getType() == Grammar::EXTERN;
     if (reading.tokens.get(index)->getType() == Grammar::NAME)
       return isOneOf(textAt(index + 1), "= += -= *= '") ||
              (brackets <= 0 && (textAt(index + 1) == ":" || endsValue(index - 1)));

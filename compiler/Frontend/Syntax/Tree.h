@@ -206,9 +206,15 @@ struct Output {
   std::vector<Item> items;
 };
 
+struct Extern {
+  Name name;
+  std::vector<Name> parameters; ///< Their types.
+  Name result;
+};
+
 struct Declaration {
   using Form = std::variant<Param, Grid, Field, Boundary, Let, Filter, Pipeline, Decompose, Check,
-                            Import, Start, Run, Output>;
+                            Import, Start, Run, Output, Extern>;
   Place place;
   Form form;
 };

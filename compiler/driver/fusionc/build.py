@@ -1,21 +1,26 @@
 """From a checked spec to a program."""
 
+import contextlib
+import hashlib
+import os
 import shutil
 import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from . import cache, runtime, stages, targets
-from .errors import broken_toolchain, our_bug
+from . import cache, routines, runtime, stages, targets
+from .errors import Failure, broken_toolchain, our_bug
 from .installation import DRIVER, OPT, RUNTIME_SOURCES, TEMPLATES, TRANSLATE
 from .options import Options
-from .targets import Target
 from .toolchain import Toolchain
 
 # The kernels spell out their own FMAs, so that a point has the same bits in a vector or outside.
 FLAGS = (
     *("-std=c++20", "-fopenmp", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"),
-    *("-Wno-psabi", f"-I{RUNTIME_SOURCES / 'include'}"),
+    "-Wno-psabi",
 )
+INCLUDE = f"-I{RUNTIME_SOURCES / 'include'}"
 # Where GCC 12 vectorises a complex product at the end of a row, it fuses what it was told not to.
 REPRODUCIBLE_FLAGS = ("-fno-tree-vectorize",)
 
@@ -25,37 +30,60 @@ int main(int argc, char **argv) { return fusion::run_main({}, argc, argv); }
 """
 
 
-def generate(module: bytes, options: Options, target: Target) -> bytes:
-    from . import render  # Jinja2 takes longer to import than a cached run takes to start.
+class Product(NamedTuple):
+    """All that the templates and the linker need."""
 
-    body = stages.emit_body(stages.lower(module, options, target))
-    manifest = stages.emit_manifest(module) | {
-        "reproducible": options.reproducible,
-        "single": options.single,
-        "target": target,
-    }
-    return render.program_source(manifest, body)
+    facts: dict[str, Any]
+    linkage: routines.Linkage
+    flags: list[str]  # For the C++ compiler, without the runtime's folder.
+
+    def fill(self, template: str) -> bytes:
+        from . import render  # Jinja2 takes longer to import than a cached run takes to start.
+
+        return render.fill(template, self.facts)
+
+    def source(self) -> bytes:
+        return self.fill("library/library.cpp" if self.facts["library"] else "main.cpp")
 
 
-def build(module: bytes, options: Options, tools: Toolchain, program: Path) -> None:
-    target = targets.describe(options.target, tools)
-    targets.require_family(target, tools)
-    source = generate(module, options, target)
+@contextlib.contextmanager
+def prepared(module: bytes, options: Options, tools: Toolchain) -> Iterator[Product]:
+    """The linkage's objects last as long as the block."""
+    target, manifest = targets.describe(options.target, tools), stages.emit_manifest(module)
     flags = [*FLAGS, *target.flags, "-O2" if options.optimize else "-O1"]
     flags += ["-g"] if options.debug else []
     flags += REPRODUCIBLE_FLAGS if options.reproducible else ()
+    with tempfile.TemporaryDirectory(prefix="fusionc-") as scratch:
+        linkage = routines.resolve(manifest["routines"], options.links, tools, Path(scratch))
+        body = stages.emit_body(stages.lower(module, options, target))
+        more = {"target": target, "bindings": linkage.bindings, "body": body}
+        yield Product(manifest | options._asdict() | more, linkage, flags)
+
+
+def link(product: Product, tools: Toolchain, result: Path, more_flags: Sequence[str] = ()) -> None:
+    target, source = product.facts["target"], product.source()
+    targets.require_family(target, tools)
     libraries = runtime.link_arguments(tools, tools.probe(target.flags))
     with tempfile.TemporaryDirectory(prefix="fusionc-") as scratch:
         file, made = Path(scratch, "main.cpp"), Path(scratch, "program")
-        arguments: list[str | Path] = [*flags, file, *libraries, "-o", made]
+        own: list[str | Path] = [*product.linkage.objects, *product.linkage.flags]
+        words: list[str | Path] = [*product.flags, INCLUDE, *more_flags, file, "-o", made]
         file.write_bytes(source)
-        done = tools.run(*arguments)
-        if done.returncode:
+        if (done := tools.run(*words, *own, *libraries)).returncode:
             file.write_bytes(EMPTY_PROGRAM)
-            if (control := tools.run(*arguments)).returncode:
+            if (control := tools.run(*words, *libraries)).returncode:
                 raise broken_toolchain(f"{tools.name} cannot build an empty program", control)
+            if own and b"error: ld returned" in done.stderr:
+                raise Failure(
+                    f"the files of --link do not link:\n{os.fsdecode(done.stderr).strip()}"
+                )
             raise our_bug("the generated C++ does not compile", done, source)
-        install(made, program)
+        install(made, result)
+
+
+def build(module: bytes, options: Options, tools: Toolchain, program: Path) -> None:
+    with prepared(module, options, tools) as product:
+        link(product, tools, program)
 
 
 def install(made: Path, program: Path) -> None:
@@ -69,5 +97,10 @@ def cached(module: bytes, options: Options, tools: Toolchain, name: str) -> Path
     # The module holds the spec's text and all that it imports.
     inputs = [module, name, options, targets.identity(options.target), tools.identity()]
     inputs += [runtime.identity(), cache.stamps(OPT, TRANSLATE, TEMPLATES, DRIVER)]
+    if options.links:  # Only their objects tell whether something that they include has changed.
+        with tempfile.TemporaryDirectory(prefix="fusionc-") as scratch:
+            objects = routines.resolve([], options.links, tools, Path(scratch)).objects
+            inputs += [hashlib.sha256(made.read_bytes()).digest() for made in objects]
+            inputs += [os.getcwd()]
     folder = cache.entry("programs", inputs, lambda new: build(module, options, tools, new / name))
     return folder / name

@@ -8,7 +8,7 @@ import signal
 import sys
 from pathlib import Path
 
-from . import VERSION, commands, targets
+from . import VERSION, commands, targets, utilities
 from .errors import Failure, Reported
 
 Parser = argparse.ArgumentParser
@@ -19,6 +19,7 @@ PROGRAM_OPTIONS = {
     "--split": ("NAME=AXIS:N,...", "fix a decomposition's process grid"),
     "--prefer": ("AXIS,...", "the order in which axes are split"),
     "--exchange": ("HOW", "auto, pairwise, isend, alltoallv, alltoallw or shared"),
+    "--integrals": ("HOW", "in a response solve: auto, reduce or local"),
     "--tile-kib": ("N", "the data in a tile (default: a quarter of a core's L2 cache)"),
     "--time-depth": ("N", "the most steps in a tile (default: 32)"),
     "--out": ("DIR", "where results go (default: the spec's name, then .out)"),
@@ -66,12 +67,24 @@ def _add_build_options(parser: Parser) -> None:
         action="store_false",
         help="run each time step by itself",
     )
+    add(
+        "--link",
+        dest="links",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="C or Fortran source, or an object or a library, that defines 'extern' functions",
+    )
 
 
 def _add_product_options(parser: Parser, output_help: str) -> None:
     add = parser.add_argument
     add("-o", dest="output", type=Path, metavar="PROG", help=output_help)
-    add("--emit", choices=["field", "dist", "loops", "cpp"], help="print that stage, and stop")
+    add(
+        "--emit",
+        choices=["field", "dist", "loops", "cpp", "project"],
+        help="print that stage, and stop; or write a CMake project to the folder -o",
+    )
 
 
 def _add_launch_options(parser: Parser, usual_ranks: str | None, passed_on: list[str]) -> None:
@@ -127,6 +140,11 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     parser.set_defaults(act=commands.compile_)
     _add_build_options(parser)
     _add_product_options(parser, "the file to write (default: the spec's name, in this folder)")
+    parser.add_argument(
+        "--library",
+        action="store_true",
+        help="build a library for C, Fortran and Python instead, in the folder -o",
+    )
 
     parser = command("run", "compile through a cache, then launch", own_help=True)
     parser.set_defaults(act=commands.run)
@@ -149,7 +167,9 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     parser = command("plan", "forecast a launch's splits, memory and traffic, without running it")
     parser.set_defaults(act=commands.plan)
     _add_build_options(parser)
-    _add_launch_options(parser, None, ["--params", "--split", "--prefer", "--exchange"])
+    _add_launch_options(
+        parser, None, ["--params", "--split", "--prefer", "--exchange", "--integrals"]
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
     parser = command("explain", "say, line by line, what the optimiser did")
@@ -165,6 +185,7 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     add("--split", metavar=PROGRAM_OPTIONS["--split"][0], help="the optimised run's process grid")
     add("--rtol", type=_amount, help="of a record's largest value (default: 1e-9; 1e-4 in single)")
     add("--atol", type=_amount, help="always allowed (default: 1e-12; 1e-6 in single)")
+    utilities.add_commands(choice.add_parser)
     return top, choice.choices
 
 
@@ -178,7 +199,9 @@ def parse(words: list[str]) -> argparse.Namespace:
     if "for_program" in args:
         args.for_program = [*args.for_program, *rest]
     elif rest:
-        hint = "; to fix a param, write -D name=value" if "=" in rest[0].lstrip("-") else ""
+        hint = "; to fix a param, write -D name=value" * (
+            "=" in rest[0].lstrip("-") and "defines" in args
+        )
         parser.error(f"unknown argument '{rest[0]}'{hint}")
     if getattr(args, "help", False):
         parser.print_help()
@@ -186,7 +209,7 @@ def parse(words: list[str]) -> argparse.Namespace:
             parser.exit()
         print()
         args.for_program, args.ranks, args.tuning = ["--help"], 1, False
-    if not args.spec:
+    if "defines" in args and not args.spec:
         parser.error("the following arguments are required: SPEC")
     return args
 

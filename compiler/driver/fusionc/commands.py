@@ -1,4 +1,4 @@
-"""What each command does, given its parsed arguments."""
+"""What each command that takes a spec does, given its parsed arguments."""
 
 import os
 import signal
@@ -22,6 +22,8 @@ def _options(args: Namespace) -> Options:
         args.reproducible,
         args.time_tiling,
         args.precision == "single",
+        getattr(args, "library", False),
+        tuple(args.links),
     )
 
 
@@ -46,15 +48,27 @@ def check(args: Namespace) -> int:
 def compile_(args: Namespace) -> int:
     options, tools = _options(args), toolchain.chosen()
     module = stages.import_spec(args.spec, options)
+    if args.emit == "project":
+        from . import project
+
+        with build.prepared(module, options, tools) as product:
+            project.write(product, args.output or Path(f"{args.spec.stem}-project"))
+        return 0
+    if options.library and not args.emit:
+        from . import library
+
+        with build.prepared(module, options, tools) as product:
+            library.write(product, tools, args.output or Path())
+        return 0
     if not args.emit:
         program = _destination(args.output or Path(args.spec.stem), args.spec)
         build.build(module, options, tools, program)
         return 0
-    target = targets.describe(options.target, tools)
     if args.emit == "cpp":
-        text = build.generate(module, options, target)
+        with build.prepared(module, options, tools) as product:
+            text = product.source()
     else:
-        text = stages.show(module, options, target, args.emit)
+        text = stages.show(module, options, targets.describe(options.target, tools), args.emit)
     if args.output:
         _destination(args.output, args.spec).write_bytes(text)
     else:

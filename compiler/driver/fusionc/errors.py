@@ -1,8 +1,10 @@
 """Failures that end a command with one message."""
 
+import difflib
 import shlex
 import subprocess
 import tempfile
+from collections.abc import Iterable
 
 
 class Failure(Exception):
@@ -19,6 +21,14 @@ class Reported(Exception):
     def __init__(self, status: int) -> None:
         super().__init__()
         self.status = status
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name."""
+    names = list(dict.fromkeys(known))
+    if near := difflib.get_close_matches(name, names, 1):
+        return f"; did you mean '{near[0]}'?"
+    return f"; choose from {', '.join(names)}" if names else "; there are none"
 
 
 def save_details(done: subprocess.CompletedProcess[bytes], given: bytes = b"") -> str:
@@ -41,6 +51,6 @@ def our_bug(what: str, done: subprocess.CompletedProcess[bytes], given: bytes = 
 
 def broken_toolchain(what: str, done: subprocess.CompletedProcess[bytes]) -> Failure:
     return Failure(
-        f"{what}, so the toolchain is at fault, not the spec. Check CXX and MPICXX; "
-        f"the details are in {save_details(done)}"
+        f"{what}, so the toolchain is at fault, not the spec. Check CXX and MPICXX, or run "
+        f"'fusionc doctor'; the details are in {save_details(done)}"
     )

@@ -5,8 +5,11 @@ from pathlib import Path
 from .errors import Failure
 
 DRIVER = Path(__file__).resolve().parent
-ROOT = DRIVER.parents[2]
+# An installed driver holds the rest, laid out as in a checkout.
+IS_INSTALLED = (DRIVER / "parts").is_dir()
+ROOT = DRIVER / "parts" if IS_INSTALLED else DRIVER.parents[2]
 TEMPLATES = ROOT / "templates"
+EXAMPLES = ROOT / "examples"
 RUNTIME_SOURCES = ROOT / "runtime"
 RUNTIME_BUILD = ROOT / "build" / "runtime"
 OPT = ROOT / "build" / "bin" / "fusion-opt"
@@ -15,5 +18,12 @@ TRANSLATE = ROOT / "build" / "bin" / "fusion-translate"
 
 def built(path: Path) -> Path:
     if not path.exists():
-        raise Failure(f"{path} has not been built; run {ROOT / 'scripts' / 'setup'}")
+        remedy = "install fusionc again" if IS_INSTALLED else f"run {ROOT / 'scripts' / 'setup'}"
+        raise Failure(f"{path} has not been built; {remedy}")
     return path
+
+
+def runtime_facts() -> dict[str, str]:
+    """What the runtime was built with: compilers, and the folders of header-only libraries."""
+    lines = built(RUNTIME_BUILD / "facts.txt").read_text().splitlines()
+    return {name: value for name, _, value in (line.partition("=") for line in lines)}

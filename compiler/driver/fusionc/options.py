@@ -11,4 +11,6 @@ class Options(NamedTuple):
     reproducible: bool = False
     time_tiling: bool = True
     single: bool = False
+    library: bool = False
+    links: tuple[str, ...] = ()  # The files that define the spec's `extern` functions.
     first_passes: tuple[str, ...] = ()  # Flags of `fusion-opt`, for passes before the pipeline.

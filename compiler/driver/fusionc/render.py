@@ -1,17 +1,21 @@
-"""Wraps the printed kernels in `templates/main.cpp.j2`."""
+"""Fills the files of `templates/`, in which users' text stays text."""
 
+import keyword
 import os
+import re
+import unicodedata
 from typing import Any
 
 import jinja2
 
 from . import VERSION
-from .installation import TEMPLATES
+from .installation import RUNTIME_SOURCES, TEMPLATES
 
 # `?` could begin a trigraph. Octal escapes have three digits, so they cannot swallow what follows.
 ESCAPES = {byte: f"\\{byte:03o}" for byte in range(256) if not 0x20 <= byte < 0x7F}
 ESCAPES |= {ord("\n"): "\\n", ord('"'): '\\"', ord("\\"): "\\\\", ord("?"): "\\?"}
 LITERAL_BYTES = 100
+LONGEST_NAME = 40  # Fortran allows 63 characters, with the names of the calls.
 
 
 def cpp_string(text: str) -> str:
@@ -26,14 +30,25 @@ def cpp_string(text: str) -> str:
     return '"' + '"\n"'.join(pieces) + '"'
 
 
-def program_source(manifest: dict[str, Any], body: str) -> bytes:
+def identifier(name: str) -> str:
+    """A spec's name as C, Fortran, Python, CMake and SLURM all take it."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    word = re.sub(r"\W+", "_", plain).strip("_")[:LONGEST_NAME]
+    return word if word[:1].isalpha() and not keyword.iskeyword(word) else f"fus_{word}"
+
+
+def cmake_string(text: str) -> str:
+    return '"' + re.sub(r'([\\"$;])', r"\\\1", str(text)) + '"'
+
+
+def fill(template: str, facts: dict[str, Any]) -> bytes:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+        loader=jinja2.FileSystemLoader([TEMPLATES, RUNTIME_SOURCES / "include"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["cpp_string"] = cpp_string
-    source = environment.get_template("main.cpp.j2").render(manifest, body=body, version=VERSION)
-    return os.fsencode(source)
+    environment.filters |= {"cpp_string": cpp_string, "cmake_string": cmake_string}
+    common = {"version": VERSION, "id": identifier(facts["name"])}
+    return os.fsencode(environment.get_template(f"{template}.j2").render(facts | common))

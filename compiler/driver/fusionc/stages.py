@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
+from . import packages
 from .errors import Failure, Reported, our_bug
 from .installation import OPT, TRANSLATE, built
 from .options import Options
@@ -15,8 +17,16 @@ from .targets import Target
 LOCATIONS = "--mlir-print-debuginfo"
 
 
+def _start(command: list[str], given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    done = subprocess.run(command, input=given, capture_output=True)
+    lack = re.search(rb"error while loading shared libraries: ([^:]+):", done.stderr)
+    if lack and done.returncode == 127:
+        raise packages.missing("the library", os.fsdecode(lack[1]))
+    return done
+
+
 def _run(tool: Path, arguments: list[str], given: bytes) -> subprocess.CompletedProcess[bytes]:
-    done = subprocess.run([built(tool), *arguments], input=given, capture_output=True)
+    done = _start([str(built(tool)), *arguments], given)
     if done.returncode:
         raise our_bug(f"{tool.name} failed", done, given)
     return done
@@ -33,7 +43,8 @@ def import_spec(spec: Path, options: Options) -> bytes:
     command = [str(built(TRANSLATE)), "--import-fus", name, LOCATIONS]
     command += [f"--define={define}" for define in options.defines]
     command += ["--reproducible"] if options.reproducible else []
-    done = subprocess.run(command, capture_output=True)
+    command += ["--library"] if options.library else []
+    done = _start(command)
     if done.returncode not in (0, 1):
         raise our_bug("the front end failed", done, spec.read_bytes())
     sys.stderr.buffer.write(done.stderr)
@@ -41,6 +52,13 @@ def import_spec(spec: Path, options: Options) -> bytes:
     if done.returncode:
         raise Reported(1)
     return done.stdout
+
+
+def index(text: str, path: str) -> dict[str, Any]:
+    """The names and diagnostics of a spec's text, were it saved at this path."""
+    done = _run(TRANSLATE, ["--index-fus", f"--spec-path={path}"], text.encode(errors="replace"))
+    found: dict[str, Any] = json.loads(done.stdout)
+    return found
 
 
 def _pipeline(options: Options, target: Target, *more: str) -> list[str]:

@@ -9,9 +9,9 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from . import cache
+from . import cache, packages
 from .errors import Failure, broken_toolchain
-from .installation import RUNTIME_BUILD, built
+from .installation import runtime_facts
 
 # The variables through which Open MPI's, MPICH's and Intel's wrappers are told their compiler.
 WRAPPED_COMPILER = ("OMPI_CXX", "MPICH_CXX", "I_MPI_CXX")
@@ -48,8 +48,18 @@ class Toolchain(NamedTuple):
         chosen = dict.fromkeys(WRAPPED_COMPILER if self.cxx else (), " ".join(self.cxx))
         return os.environ | chosen
 
+    def is_present(self) -> bool:
+        return all(shutil.which(words[0]) for words in self if words)
+
+    def require(self) -> None:
+        if self.cxx and not shutil.which(self.cxx[0]):
+            raise packages.missing("the C++ compiler", self.cxx[0], ", or set CXX")
+        if not shutil.which(self.mpicxx[0]):
+            raise packages.missing("MPI's compiler", self.mpicxx[0], ", or set MPICXX")
+
     def run(self, *arguments: str | Path, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         command = [*self.mpicxx, *arguments]
+        self.require()
         return subprocess.run(command, input=given, capture_output=True, env=self.environment())
 
     @functools.cache  # noqa: B019 (a process has only a few toolchains)
@@ -75,7 +85,7 @@ class Toolchain(NamedTuple):
         beside = shutil.which(wrapper.with_name("mpirun" + wrapper.suffix))
         if found := beside or shutil.which("mpirun"):
             return found
-        raise Failure("cannot find 'mpirun', which is needed for more than one rank")
+        raise packages.missing("the launcher of several ranks", "mpirun")
 
 
 def _command(variable: str) -> tuple[str, ...]:
@@ -86,14 +96,15 @@ def _command(variable: str) -> tuple[str, ...]:
     program, *arguments = [text] if shutil.which(text) else text.split()
     if found := shutil.which(program):
         return (os.path.abspath(found), *arguments)
-    raise Failure(f"cannot find the program '{program}', which {variable} names")
+    raise Failure(
+        f"cannot find the program '{program}', which {variable} names; {packages.remedy(program)}"
+    )
 
 
 def of_runtime() -> Toolchain:
     """The toolchain with which set-up built the runtime."""
-    text = built(RUNTIME_BUILD / "CMakeCache.txt").read_text()
-    settings = dict(re.findall(r"^(\w+):\w+=(.*)$", text, re.MULTILINE))
-    return Toolchain((settings["MPI_CXX_COMPILER"],), (settings["CMAKE_CXX_COMPILER"],))
+    facts = runtime_facts()
+    return Toolchain((facts["mpicxx"],), (facts["cxx"],))
 
 
 def chosen() -> Toolchain:
@@ -101,4 +112,7 @@ def chosen() -> Toolchain:
     if mpicxx:
         return Toolchain(mpicxx, cxx)
     usual = of_runtime()
+    # A wheel may have been built on another machine.
+    if not usual.is_present() and (found := shutil.which("mpicxx")):
+        return Toolchain((found,), cxx)
     return Toolchain(usual.mpicxx, cxx or usual.cxx)

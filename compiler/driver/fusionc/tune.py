@@ -62,6 +62,8 @@ class Tuner:
                 best = self._vary(best, "--split", self._splits(best, layout, parts))
             if kinds & {"transpose", "transform", "solve"}:
                 best = self._vary(best, "--exchange", [[how] for how in EXCHANGES])
+            if any(solve["method"] == "response" for solve in self.report.get("solves", ())):
+                best = self._vary(best, "--integrals", [["reduce"], ["local"]])
         if kinds & {"kernel", "interp", "lines"}:
             best = self._vary(best, "--tile-kib", [[str(size)] for size in TILE_KIB])
         if is_tiled:

@@ -37,6 +37,8 @@ constexpr Lifetime forever = {-1, -1};
 /// Ranks of a node that hold the same window of it may share the memory, and all write it.
 constexpr Lifetime constant = {-2, -2};
 
+struct Turns;
+
 /// Made by `Context::declare_array`. The last dimension is contiguous.
 struct Array {
   Text name;
@@ -50,6 +52,10 @@ struct Array {
   /// dimension, an element whose global index is a multiple of 8 is aligned to 8 elements (16, in
   /// single precision), unless rows are so short that padding them would waste memory.
   void *origin;
+  /// If set, the window may hold only some of the slots at a time.
+  const Turns *turns = nullptr;
+  /// Each stride is a multiple of the next, as Fortran needs.
+  bool nests = false;
 
   template <class T>
   T *data() const {

@@ -137,6 +137,10 @@ public:
   /// Saves `arrays`, which are like those declared. It throws if the run must stop here.
   void checkpoint(Index step, double time, Items<const Array *> arrays);
 
+  /// In a library: lends the fields to the host, and returns once that asks for something. From
+  /// then on, `restore` tells what that is, and takes over what the host has written.
+  void await_host(Index step, double time, Items<OutputItem> fields);
+
   void print(bool value);
   void print(Index value);
   void print(double value);

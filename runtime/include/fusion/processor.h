@@ -42,6 +42,9 @@ constexpr Demands own_demands = {{FUSION_EXTENSIONS(FUSION_IS_USED)}, __ARM_FEAT
 constexpr Demands own_demands = {{FUSION_EXTENSIONS(FUSION_IS_USED)}, 0};
 #endif
 
+/// Null if this processor suits, and otherwise the error to show. It lasts until the next call.
+Text processor_fault(const Demands &demands, Text target);
+
 /// Ends the process with a message, if this processor falls short. Any processor can run it.
 void require_processor(const Demands &demands, Text target);
 

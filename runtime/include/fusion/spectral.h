@@ -50,4 +50,16 @@ public:
 Transform &declare_transform(Context &context, Text label, const TransformShape &shape,
                              bool repeats, Site site);
 
+/// Transforms along the same axes, which are run one after another on a few planes at a time.
+class Relay {
+public:
+  virtual ~Relay() = default;
+
+  /// Collective. Takes the load and the store of each transform in turn.
+  virtual void run(Items<Launch> launches) = 0;
+};
+
+/// Comes before `Context::allocate`. Only the kernels of these transforms use the `batons`.
+Relay &declare_relay(Context &context, Items<Transform *> transforms, Items<Array *> batons);
+
 } // namespace fusion

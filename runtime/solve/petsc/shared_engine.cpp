@@ -45,7 +45,8 @@ void SharedEngine::start(const OptionValues &global_options) {
   if (!plugin)
     plugin = &load_plugin(ranks);
   static bool has_started = false;
-  if (has_started)
+  // Libraries may have several runs in a process, each on ranks of its own.
+  if (!ranks.most(!has_started))
     return;
   std::vector<std::string> unused;
   guarded([&] { unused = plugin->start(ranks.handle(), global_options); });

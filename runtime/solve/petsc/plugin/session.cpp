@@ -40,6 +40,14 @@ bool is_read_at_the_end(const std::string &name) {
 }
 
 std::vector<std::string> start(MPI_Comm ranks, const OptionValues &options) {
+  // A library's host may have started it, and so may another library, on some of the ranks.
+  PetscBool has_started = PETSC_FALSE;
+  check(PetscInitialized(&has_started));
+  const bool is_first = on_all_ranks(!has_started, ranks);
+  if (has_started) {
+    set_options(nullptr, options);
+    return {};
+  }
   // PETSc keeps the pointers.
   static std::vector<std::string> words = {"fusion", "-no_signal_handler", "-skip_petscrc"};
   static std::vector<char *> pointers;
@@ -55,10 +63,12 @@ std::vector<std::string> start(MPI_Comm ranks, const OptionValues &options) {
   int argc = static_cast<int>(words.size());
   char **argv = pointers.data();
 
-  MPI_Comm_dup(ranks, &PETSC_COMM_WORLD);
+  MPI_Comm_dup(is_first ? ranks : MPI_COMM_SELF, &PETSC_COMM_WORLD);
   check(PetscPushErrorHandler(note_error, nullptr));
   check(PetscInitialize(&argc, &argv, nullptr, nullptr));
   finish_with_mpi();
+  if (!is_first)
+    return {};
   std::vector<std::string> unused = unused_in(nullptr, options, ranks);
   std::erase_if(unused, is_read_at_the_end);
   return unused;

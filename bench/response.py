@@ -1,0 +1,50 @@
+"""Times the flux tube's step: on 1 and 2 cores, and against the solvers that know no chains.
+
+After `scripts/setup` and `source build/activate`:  python bench/response.py
+"""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import ours
+from cases import Params
+
+SPEC = "examples/flux_tube.fus"
+# Here g takes 197 MB.
+FULL: Params = {"Nx": 32, "Ny": 32, "Ntheta": 32, "Nv": 32, "Nmu": 26, "jtwist": 2, "steps": 5}
+# A sparse LU of a larger one takes many minutes.
+SMALL: Params = {"Nx": 16, "Ny": 16, "Ntheta": 16, "Nv": 16, "Nmu": 8, "jtwist": 2, "steps": 5}
+
+
+def measure(label: str, words: list[str], scratch: Path) -> tuple[float, dict[str, Any]]:
+    """The seconds of a step, without the set-up that the first one holds."""
+    report = ours.report(SPEC, words, scratch)
+    solve = max(report["solves"], key=lambda solve: solve["setup_seconds"])
+    step = (report["stepping_seconds"] - solve["setup_seconds"]) / report["steps"]
+    print(
+        f"{label:22} {step:8.4f} s a step, of which the solve {solve['solve_seconds'] / report['steps']:8.4f}"
+        f"; set-up {solve['setup_seconds'] / step:5.1f} steps",
+        flush=True,
+    )
+    return step, report
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        alone, report = measure("1 core", ours.launch(FULL, 1, 1), scratch)
+        share = report["memory_peak_bytes"] / report["memory_forecast_bytes"]
+        print(f"  its peak memory is {share:.3f} of the forecast")
+        for label, threads, ranks in [("2 threads", 2, 1), ("2 ranks", 1, 2)]:
+            step, _ = measure(label, ours.launch(FULL, threads, ranks), scratch)
+            print(f"  {alone / step:.2f} times as fast")
+        words = ours.launch(SMALL, 1, 1)
+        own, _ = measure("small, response", words, scratch)
+        for method in ("direct", "petsc"):
+            step, _ = measure(f"small, {method}", [*words, "--solver", f"g={method}"], scratch)
+            print(f"  response is {step / own:.1f} times as fast")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""`fusionc import`: a reader for each kind of file that users bring."""

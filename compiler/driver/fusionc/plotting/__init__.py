@@ -1,0 +1,1 @@
+"""`fusionc plot`: pictures, animations, fits and XDMF files of a run's outputs."""
