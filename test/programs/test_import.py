@@ -30,6 +30,8 @@ TABLES = {
     "savetxt": "# A profile\n# r ne\n" + CLEAN[5:].replace(",", " "),
     "units": CLEAN.replace("r,ne", "r [m] ne (m^-3)").replace(",", " "),
     "row of units": CLEAN.replace("ne\n", "ne\n[m],[m^-3]\n"),
+    "labels": re.sub(r"(?m)^(.+),", r"\1,a note,", CLEAN),
+    "empty column": CLEAN.replace("ne\n", "ne,Te\n"),
     "margin": re.sub(r"(?m)^(.+)$", r",\1,", CLEAN),
     "fortran": "! r ne\n 3\n 5.0D-01 2.5D+19\n 1.25E+00-0.1-099\n 2. 1.5005d3\n",
 }

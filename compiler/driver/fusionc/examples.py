@@ -1,6 +1,5 @@
 """`fusionc examples`. An example is a spec, or a folder with a README."""
 
-import re
 import shutil
 import textwrap
 from argparse import Namespace
@@ -13,7 +12,7 @@ from .installation import EXAMPLES
 def _summary(path: Path) -> str:
     text = (path / "README.md" if path.is_dir() else path).read_text(encoding="utf-8")
     opening = " ".join(line.lstrip("# ") for line in text.partition("\n\n")[0].splitlines())
-    return textwrap.shorten(re.split(r"[.:] ", opening)[0].rstrip("."), 78, placeholder=" ...")
+    return textwrap.shorten(opening.partition(". ")[0].rstrip("."), 78, placeholder=" ...")
 
 
 def main(args: Namespace) -> int:

@@ -61,6 +61,13 @@ with (
     close(run.get("u", np.empty((2, 6), np.float32)[::-1, ::2], [3, 4]), -first[3:5, 4:7] / 4)
     assert run.get("hits").tolist() == [2] * 8
 
+    # What the host writes on a Dirichlet wall does not count.
+    run.put("rod", np.zeros(5))
+    run.step()
+    run.view("rod")[...] *= 2
+    run.step()
+    assert run.get("rod").tolist() == [3, 1.5, 3, 1.5, 3]
+
     refused("did you mean 'wave'", run.view, "wav")
     refused("must be a whole number", run.call, "scale", 1, 0.5)
     refused("cannot take numbers", run.call, "clear", 1)

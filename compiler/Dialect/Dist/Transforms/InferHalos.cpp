@@ -57,6 +57,13 @@ void noteSwap(Facts &facts, SwapOp swap) {
   forgetOtherCopies(facts, swap.getLeft());
 }
 
+bool areAlike(Operation *swap, Facts &facts) {
+  for (Value twin : swap->getOperands())
+    noteWrite(facts, twin);
+  const auto *left = facts.find(swap->getOperand(0)), *right = facts.find(swap->getOperand(1));
+  return left != facts.end() && right != facts.end() && left->second == right->second;
+}
+
 class Inference {
 public:
   Inference(ModuleOp module, bool optimize) : axes(module), optimize(optimize) {}
@@ -81,6 +88,8 @@ private:
       return visit(op->getRegion(0).front(), facts);
     if (auto swap = dyn_cast<SwapOp>(op))
       return noteSwap(facts, swap);
+    if (auto restore = dyn_cast<RestoreOp>(op))
+      return visitRestore(restore, facts);
     if (isa<field::BreakUnlessOp>(op) && !rehearsing)
       atExit = facts;
 
@@ -96,13 +105,27 @@ private:
     noteWrites(op, facts);
   }
 
+  /// A library's host may have written on the walls. Mending them here spares the calls that follow
+  /// no write.
+  void visitRestore(RestoreOp restore, Facts &facts) const {
+    Value buffer = restore.getBuffer();
+    noteWrite(facts, buffer);
+    const auto *found = facts.find(buffer);
+    if (found == facts.end())
+      return;
+    const HaloNeed walls = found->second;
+    facts.erase(buffer);
+    OpBuilder after(restore->getBlock(), std::next(restore->getIterator()));
+    satisfy(buffer, walls, after, restore.getLoc(), facts);
+  }
+
   static void noteWrites(Operation *op, Facts &facts) {
     op->walk([&](Operation *inner) {
       for (Value operand : inner->getOperands()) {
         if (!isa<BufferType>(operand.getType()) || !hasEffect<MemoryEffects::Write>(inner, operand))
           continue;
         noteWrite(facts, operand);
-        if (isa<SwapOp, RedistributeOp>(inner))
+        if (isa<RedistributeOp>(inner) || (isa<SwapOp>(inner) && !areAlike(inner, facts)))
           facts.erase(operand);
       }
     });
@@ -152,9 +175,12 @@ private:
         HaloNeed need(footprint, axes);
         forgetOtherCopies(facts, bufferOf(footprint.operand->get()));
         auto *found = facts.find(bufferOf(footprint.operand->get()));
-        if (found != facts.end() &&
-            (!found->second.agreesWith(need) || !found->second.coversMargins(need) ||
-             (need.walls && !found->second.walls)))
+        if (found == facts.end())
+          continue;
+        if (!found->second.coversMargins(need))
+          found->second.dropMargins();
+        if (found->second.empty() || !found->second.agreesWith(need) ||
+            (need.walls && !found->second.walls))
           facts.erase(found);
       }
     });
@@ -163,7 +189,12 @@ private:
   void visitLoop(Operation *loop, Facts &facts) {
     Block &body = loop->getRegion(0).front();
     if (optimize)
-      fillWhatLasts(loop, facts);
+      loop->walk([&](Operation *inner) {
+        // A library enters its time loop at each call.
+        if (auto steps = dyn_cast<field::LoopOp>(inner);
+            inner == loop || (steps && steps.getTime()))
+          fillWhatLasts(inner->getRegion(0).front(), loop, facts);
+      });
     for (Facts before; !same(before, facts);) {
       before = facts;
       meet(facts, rehearse(body, facts));
@@ -180,9 +211,8 @@ private:
     atExit = outer;
   }
 
-  /// Fills, before a loop, what its body would fill and then never spoil.
-  void fillWhatLasts(Operation *loop, Facts &facts) {
-    Block &body = loop->getRegion(0).front();
+  /// Fills, before a loop, what a body within it would fill, and the loop never spoil.
+  void fillWhatLasts(Block &body, Operation *loop, Facts &facts) {
     // A field and its twins take turns, so each has its walls filled in a different pass.
     Facts lasting;
     for (int pass = 0; pass < 3; ++pass)

@@ -13,7 +13,7 @@ from .datasets import NUMBER, Dataset, is_monotonic, to_float
 
 # A tie goes to the first.
 SEPARATORS = {"semicolon": ";", "tab": "\t", "bar": "|", "comma": ",", "space": " "}
-COMMENT = re.compile(r"""^["'\s]*(?:[#!%]+|//)|\s[#!].*""")
+COMMENT = re.compile(r"""^["'\s]*(?:[#!%]+|//|```)|\s[#!].*""")
 PLAIN = re.compile(rf"{NUMBER}|[+-]?(?:nan|inf|infinity)", re.IGNORECASE)
 # Perhaps a number, depending on what the marks in it mean.
 NUMERIC = re.compile(
@@ -61,6 +61,18 @@ def _rows(lines: list[tuple[int, str]], separator: str) -> list[Row]:
     return rows
 
 
+def _without_labels(rows: list[Row]) -> list[Row]:
+    """Empties the columns that hold text in every row of data."""
+    data = [row for row in rows if not row.is_comment and any(map(_is_numeric, row.cells))]
+    data = [row for row in data if len(row.cells) == len(data[-1].cells)]
+    columns = zip(*(row.cells for row in data), strict=True)
+    kept = [len(data) < 2 or any(map(_is_numeric, column)) for column in columns]
+    cells = {
+        row.number: [c * keep for c, keep in zip(row.cells, kept, strict=True)] for row in data
+    }
+    return [row._replace(cells=cells.get(row.number, row.cells)) for row in rows]
+
+
 class Table:
     def __init__(self, text: str, args: Namespace) -> None:
         self.args = args
@@ -70,6 +82,8 @@ class Table:
         if args.decimal == "comma" and not args.separator:
             names.append(names.pop(names.index("comma")))
         readings = {name: _rows(lines, SEPARATORS[name]) for name in names}
+        if not any(row.has_numbers() for rows in readings.values() for row in rows):
+            readings = {name: _without_labels(rows) for name, rows in readings.items()}
         self.separator = max(readings, key=lambda name: self._merit(readings[name]))
         rows = readings[self.separator]
         # A count of rows often comes first.
@@ -94,7 +108,7 @@ class Table:
     @staticmethod
     def _merit(rows: list[Row]) -> tuple[int, int]:
         numeric = [row for row in rows if row.has_numbers()]
-        return sum(len(row.cells) > 1 for row in numeric), len(numeric)
+        return sum(sum(map(bool, row.cells)) > 1 for row in numeric), len(numeric)
 
     def _fail(self, row: Row, message: str) -> Failure:
         return Failure(f"{self.args.file}:{row.number}: {message}")
@@ -135,6 +149,8 @@ class Table:
             spaced = _split(" ".join(row.cells), " ") if row.is_comment else []
             if cells := next((c for c in (row.cells, spaced) if len(c) == self.width), None):
                 found.append(cells)
+            elif len(row.cells) > self.width and self.separator != "space" and not row.is_comment:
+                found.append(row.cells)  # Its last columns are empty.
         if not found:
             return None
         if len(found) > 1 and all(re.fullmatch(r"[\[(].*[\])]|-?", cell) for cell in found[-1]):
@@ -186,6 +202,9 @@ class Table:
             re.sub(r"[/\s]+", "_", names[i]).strip(".") or f"column_{n}"
             for n, i in enumerate(self.used, 1)
         ]
+        for place, name in enumerate(header[0] if header else []):
+            if name and place not in self.used:
+                print(f"fusionc: warning: the column '{name}' holds no numbers", file=sys.stderr)
         if self.args.columns:
             names = [name.strip() for name in self.args.columns.split(",")]
             if len(names) != len(self.used) or not all(

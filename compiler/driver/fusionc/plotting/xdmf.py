@@ -26,16 +26,21 @@ def _refer(parent: Element, dataset: h5py.Dataset) -> None:
     ).text = f"{Path(dataset.file.filename).name}:{dataset.name}"
 
 
+def _solid(item: Item) -> tuple[int, ...]:
+    """Its shape as that of a mesh in three dimensions."""
+    return (1, 1, *(len(axis.points) for axis in item.space))[-3:]
+
+
 def _record(data: h5py.Group, item: Item, number: int) -> dict[str, h5py.Dataset]:
     record, whole = item.record(number), item.dataset
     if whole.dtype.kind not in "fi":
-        values = record.read()
+        values = record.read().reshape(_solid(item))
         parts = {"_re": values.real, "_im": values.imag} if item.is_complex else {"": values}
         named = {item.name + end: part for end, part in parts.items()}
         return {
             n: data.create_dataset(f"{item.name}/{n}.{number}", data=v) for n, v in named.items()
         }
-    layout = h5py.VirtualLayout(tuple(len(axis.points) for axis in item.space), whole.dtype)
+    layout = h5py.VirtualLayout(_solid(item), whole.dtype)
     source = os.path.relpath(whole.file.filename, Path(data.file.filename).parent)
     # HDF5 takes a percent sign in these names for a pattern.
     layout[...] = h5py.VirtualSource(source.replace("%", "%%"), whole.name, whole.shape)[
@@ -56,7 +61,7 @@ def _series(data: h5py.Group, items: list[Item], mapping: Mapping) -> Element:
     )
     name = ", ".join(item.name for item in items)
     series = Element("Grid", Name=name, GridType="Collection", CollectionType="Temporal")
-    sizes = " ".join(map(str, [1] * (3 - len(shape)) + shape))
+    sizes = " ".join(map(str, _solid(model)))
     times = model.axes[0].points
     for number in range(len(times)) if model.moves else [model.held["time"]]:
         frame = SubElement(series, "Grid", Name=name, GridType="Uniform")
