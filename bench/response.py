@@ -14,7 +14,7 @@ SPEC = "examples/flux_tube.fus"
 # Here g takes 197 MB.
 FULL: Params = {"Nx": 32, "Ny": 32, "Ntheta": 32, "Nv": 32, "Nmu": 26, "jtwist": 2, "steps": 5}
 # A sparse LU of a larger one takes many minutes.
-SMALL: Params = {"Nx": 16, "Ny": 16, "Ntheta": 16, "Nv": 16, "Nmu": 8, "jtwist": 2, "steps": 5}
+SMALL: Params = {"Nx": 24, "Ny": 24, "Ntheta": 24, "Nv": 16, "Nmu": 8, "jtwist": 2, "steps": 5}
 
 
 def measure(label: str, words: list[str], scratch: Path) -> tuple[float, dict[str, Any]]:
