@@ -23,8 +23,8 @@ def measure(label: str, words: list[str], scratch: Path) -> tuple[float, dict[st
     solve = max(report["solves"], key=lambda solve: solve["setup_seconds"])
     step = (report["stepping_seconds"] - solve["setup_seconds"]) / report["steps"]
     print(
-        f"{label:22} {step:8.4f} s a step, of which the solve {solve['solve_seconds'] / report['steps']:8.4f}"
-        f"; set-up {solve['setup_seconds'] / step:5.1f} steps",
+        f"{label:22} {step:8.4f} s a step, of which the solve "
+        f"{solve['solve_seconds'] / report['steps']:8.4f}; set-up {solve['setup_seconds'] / step:5.1f} steps",
         flush=True,
     )
     return step, report

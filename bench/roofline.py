@@ -1,6 +1,7 @@
 """Draws the explicit schemes against this machine's roofs, with time tiling and without.
 
-After `scripts/setup` and `source build/activate`:  python bench/roofline.py docs/pictures/roofline.png
+After `scripts/setup` and `source build/activate`:
+    python bench/roofline.py docs/pictures/roofline.png
 """
 
 import argparse

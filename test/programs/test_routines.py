@@ -20,12 +20,14 @@ DECLARED = "extern rate(real, int): real\n"
 BODY = "  rate = z + x*x/4\nend function\n"
 SOURCES = {
     "rate.c": "double rate(double x, int z) { return z + x*x/4; }\n",
-    "old.f": "      REAL*8 FUNCTION RATE(X, IZ)\n      REAL*8 X\n      RATE = IZ + X*X/4\n      END\n",
+    "old.f": "      REAL*8 FUNCTION RATE(X, IZ)\n      REAL*8 X\n"
+    "      RATE = IZ + X*X/4\n      END\n",
     "by value.f90": "function rate(x, z) bind(c)\n  real(8), value :: x\n  real(8) :: rate\n"
     f"  integer(8), value :: z\n{BODY}",
     "bound.f90": f"function rate(x, z) bind(c)\n  real(8) :: x, rate\n  integer :: z\n{BODY}",
     "module.f90": "module atoms\ncontains\nelemental function rate(x, z)\n"
-    f"  real(8), intent(in) :: x\n  real(8) :: rate\n  integer, intent(in) :: z\n{BODY}end module\n",
+    f"  real(8), intent(in) :: x\n  real(8) :: rate\n"
+    f"  integer, intent(in) :: z\n{BODY}end module\n",
 }
 
 
