@@ -5,53 +5,63 @@ After `scripts/setup` and `source build/activate`:  python bench/library.py
 
 import importlib
 import os
-import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import ours
 from cases import Params
 from processes import call
 
-PAIRS = 9
-# The spec, its params, the field that the host views before each call, the steps of a call, and
-# the options of both builds.
-CASES: list[tuple[str, Params, str, int, list[str]]] = [
-    ("heat3d", {"N": 256, "steps": 64}, "T", 64, []),
-    ("heat3d", {"N": 256, "steps": 32}, "T", 1, ["--no-time-tiling"]),
-    ("heat3d", {"N": 256, "steps": 32}, "T", 1, []),
-    ("nemorb_filter", {"Ns": 32, "Nchi": 512, "Nphi": 256, "steps": 40}, "rho", 1, []),
-    ("advect_lines", {"N": 48, "steps": 20}, "f", 1, []),
+PAIRS = 7
+
+
+class Case(NamedTuple):
+    spec: str
+    params: Params
+    field: str  # The host views it before each call.
+    writes: bool = True
+    burst: int = 1  # The steps of a call.
+    options: tuple[str, ...] = ()  # Of both builds.
+
+
+CUBE: Params = {"N": 256, "steps": 64}
+CASES = [
+    Case("heat3d", {"N": 4, "steps": 20000}, "T"),
+    Case("nemorb_filter", {"Ns": 32, "Nchi": 512, "Nphi": 256, "steps": 60}, "rho"),
+    Case("advect_lines", {"N": 48, "steps": 20}, "f"),
+    Case("heat3d", CUBE, "T", burst=64),
+    Case("heat3d", CUBE, "T", writes=False, options=("--no-time-tiling",)),
+    Case("heat3d", CUBE, "T", options=("--no-time-tiling",)),
+    Case("heat3d", CUBE, "T", writes=False),
 ]
 
 
-def hosted(name: str, params: Params, field: str, burst: int) -> float:
-    with importlib.import_module(name).Instance(**params) as run:
+def hosted(name: str, case: Case) -> float:
+    with importlib.import_module(name).Instance(**case.params) as run:
         began = time.perf_counter()
-        for _ in range(int(params["steps"]) // burst):
-            run.view(field)
-            run.step(burst)
-        return (time.perf_counter() - began) / params["steps"]
+        for _ in range(int(case.params["steps"]) // case.burst):
+            run.view(case.field, case.writes)
+            run.step(case.burst)
+        return (time.perf_counter() - began) / case.params["steps"]
 
 
 def main() -> None:
-    for number, (spec, params, field, burst, options) in enumerate(CASES):
+    for number, case in enumerate(CASES):
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, f"case{number}.fus")
-            copy.write_text((ours.ROOT / "examples" / f"{spec}.fus").read_text())
-            call("fusionc", "compile", copy, "--library", "-o", folder, *options)
+            copy.write_text((ours.ROOT / "examples" / f"{case.spec}.fus").read_text())
+            call("fusionc", "compile", copy, "--library", "-o", folder, *case.options)
             sys.path.append(folder)
-            words = [*options, *ours.launch(params, 1, 1), "--trial", str(params["steps"])]
-            ratios = [
-                hosted(copy.stem, params, field, burst)
-                / ours.step_seconds(str(copy), words, Path(folder))
+            words = [*case.options, *ours.launch(case.params, 1, 1)]
+            pairs = [
+                (hosted(copy.stem, case), ours.step_seconds(str(copy), words, Path(folder)))
                 for _ in range(PAIRS)
             ]
-        label = " ".join([f"{spec}, {burst} a call", *options])
-        spread = f"{min(ratios):.3f} to {max(ratios):.3f}"
-        print(f"{label:40} {statistics.median(ratios):.3f} of the time ({spread})", flush=True)
+        own, alone = map(min, zip(*pairs, strict=True))
+        print(f"{own / alone:6.3f}  {1e6 * (own - alone):+8.1f} us a step  {case}", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ std::string format_rate(const Report &report, const Report::Region &region, bool
   if (!region.has_rates())
     return "";
   const double rate = (of_flops ? region.flops : region.bytes) / region.seconds;
-  const std::string text = fmt::format("{:.1f}", rate / 1e9);
+  std::string text = fmt::format("{:.1f}", rate / 1e9);
   if (!report.roofs)
     return text;
   const double roof = of_flops ? report.roofs->flops : report.roofs->bytes;

@@ -91,7 +91,8 @@ Verdict invert(Index rows, Number *matrix, const Number *scales) {
       matrix[j * rows + i] = matrix[i * rows + j] * (right[j] * left[i]);
       matrix[i * rows + j] = upper;
     }
-    if (size_of((matrix[j * rows + j] *= right[j] * left[j]) * scales[j]) >= most_condition)
+    matrix[j * rows + j] *= right[j] * left[j];
+    if (size_of(matrix[j * rows + j] * scales[j]) >= most_condition)
       return Verdict::singular;
   }
   return Verdict::sound;

@@ -131,7 +131,8 @@ Finding Matrices::build(Population &population) {
   for (Index place = own.begin; place < own.end; ++place)
     for (const Slab &slab : slabs_of(place)) {
       round.push_back(slab);
-      if ((entries += size_of(slab)) < round_entries)
+      entries += size_of(slab);
+      if (entries < round_entries)
         continue;
       run_round(population, std::exchange(round, {}));
       entries = 0;
