@@ -13,7 +13,7 @@ from cases import Params
 SPEC = "examples/flux_tube.fus"
 # Here g takes 197 MB.
 FULL: Params = {"Nx": 32, "Ny": 32, "Ntheta": 32, "Nv": 32, "Nmu": 26, "jtwist": 2, "steps": 5}
-# A sparse LU of a larger one takes many minutes.
+# A sparse LU of this one already takes half a minute.
 SMALL: Params = {"Nx": 24, "Ny": 24, "Ntheta": 24, "Nv": 16, "Nmu": 8, "jtwist": 2, "steps": 5}
 
 

@@ -2,7 +2,7 @@
 #include "plan/forecast.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion {
 namespace {

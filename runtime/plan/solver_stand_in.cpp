@@ -1,6 +1,6 @@
 #include "plan/solver_stand_in.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion {
 

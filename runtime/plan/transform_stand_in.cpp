@@ -4,7 +4,7 @@
 #include "spectral/multiplier.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utility>
 
 namespace fusion {

@@ -5,7 +5,7 @@
 
 #include <cmath>
 #include <fftw3.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fusion::spectral {
 namespace {
