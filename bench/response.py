@@ -22,9 +22,9 @@ def measure(label: str, words: list[str], scratch: Path) -> tuple[float, dict[st
     report = ours.report(SPEC, words, scratch)
     solve = max(report["solves"], key=lambda solve: solve["setup_seconds"])
     step = (report["stepping_seconds"] - solve["setup_seconds"]) / report["steps"]
+    solving, set_up = solve["solve_seconds"] / report["steps"], solve["setup_seconds"] / step
     print(
-        f"{label:22} {step:8.4f} s a step, of which the solve "
-        f"{solve['solve_seconds'] / report['steps']:8.4f}; set-up {solve['setup_seconds'] / step:5.1f} steps",
+        f"{label:22} {step:8.4f} s a step, {solving:8.4f} s solving; set-up {set_up:.1f} steps",
         flush=True,
     )
     return step, report

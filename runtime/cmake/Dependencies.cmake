@@ -26,7 +26,14 @@ endif()
 set(HDF5_PREFER_PARALLEL ON)
 # Asking the compiler wrapper gives the libraries as paths, which link-flags.txt needs.
 set(HDF5_NO_FIND_PACKAGE_CONFIG_FILE ON)
+# That wrapper cannot take a path with a space, so it is tried in a temporary folder.
+set(binary_folder ${CMAKE_CURRENT_BINARY_DIR})
+execute_process(COMMAND mktemp -d OUTPUT_VARIABLE scratch OUTPUT_STRIP_TRAILING_WHITESPACE
+                COMMAND_ERROR_IS_FATAL ANY)
+set(CMAKE_CURRENT_BINARY_DIR ${scratch})
 find_package(HDF5 COMPONENTS C HL)
+set(CMAKE_CURRENT_BINARY_DIR ${binary_folder})
+file(REMOVE_RECURSE ${scratch})
 fusion_require(HDF5_IS_PARALLEL "a parallel HDF5 (HDF5_ROOT may point at one)" libhdf5-${flavour}-dev
                hdf5=*=mpi_${flavour}_*)
 find_package(ZLIB)
