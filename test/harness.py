@@ -75,9 +75,14 @@ def fusionc(*arguments, cwd=None, env=None):
     return execute(FUSIONC, *arguments, cwd=cwd, env=env)
 
 
+def blocks(text, language):
+    """The fenced blocks of one language in a page of the docs."""
+    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+
+
 def shell_blocks(page):
     """The commands that a page of the docs shows, as one script."""
-    return "\n".join(re.findall(r"^```sh\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL))
+    return "\n".join(blocks(page.read_text(), "sh"))
 
 
 def shell(script, cwd=None, path=FUSIONC.parent):

@@ -126,14 +126,8 @@ void RuntimeSetUp::declareOutputs(ModuleOp module) {
         items.push_back(Argument::braces(
             {name, Argument::address(isCheckpoint ? inCheckpointOrder(once, item, name) : item)}));
     if (isCheckpoint) {
-      const bool steps =
-          module
-              .walk([](field::LoopOp loop) {
-                return loop.getTime() ? WalkResult::interrupt() : WalkResult::advance();
-              })
-              .wasInterrupted();
       call(once, output.getLoc(), nullptr, "declare_state",
-           {Argument::braces(items), steps, Argument::site(output.getLoc())});
+           {Argument::braces(items), hasTimeLoop(module), Argument::site(output.getLoc())});
       continue;
     }
     call(once, output.getLoc(), nullptr, "declare_output",

@@ -1,4 +1,5 @@
 // The facts about a program that its templates need.
+#include "Dialect/Dist/TimeRoles.h"
 #include "Dialect/Field/Field.h"
 #include "Emit/Emit.h"
 #include "Emit/Steering.h"
@@ -70,12 +71,7 @@ LogicalResult printManifest(ModuleOp module, raw_ostream &out) {
     manifest[key] = toJSON(module->getAttr(("fusion." + key).str()));
   for (StringRef key : {"name", "description", "source"})
     manifest[key] = textOf(module->getAttr(("fusion." + key).str()));
-  manifest["has_steps"] =
-      module
-          .walk([](field::LoopOp loop) {
-            return loop.getTime() ? WalkResult::interrupt() : WalkResult::advance();
-          })
-          .wasInterrupted();
+  manifest["has_steps"] = dist::hasTimeLoop(module);
   manifest["steered_by_arrays"] = isSteeredByArrays(module);
   out << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(manifest)));
   return success();

@@ -5,16 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, execute, succeeded
+from harness import ROOT, blocks, execute, succeeded
 
 TRANSLATE = ROOT / "build" / "bin" / "fusion-translate"
 REFERENCE = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
 INDEX = (ROOT / "docs" / "errors.md").read_text(encoding="utf-8")
 ENTRIES = dict(re.findall(r"^## (\S+)\n(.*?)(?=^## |\Z)", INDEX, re.MULTILINE | re.DOTALL))
-
-
-def blocks(text, language):
-    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
 
 
 def check(text):

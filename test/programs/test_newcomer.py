@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-from harness import EXAMPLES, ROOT, execute, fusionc, shell, shell_blocks, succeeded
+from harness import EXAMPLES, ROOT, blocks, execute, fusionc, shell, shell_blocks, succeeded
 
 TUTORIAL = (ROOT / "docs" / "tutorial.md").read_text()
 
@@ -16,15 +16,14 @@ def test_the_demo_shows_its_result():
     assert Path("demo/fullwave.png").read_bytes().startswith(b"\x89PNG")
 
 
-def blocks(language):
-    pattern = rf"^```{language}\n(.*?)^```$"
-    return "\n".join(re.findall(pattern, TUTORIAL, re.MULTILINE | re.DOTALL))
+def tutorial(language):
+    return "\n".join(blocks(TUTORIAL, language))
 
 
 def test_the_tutorial_works_as_written():
-    Path("pulse.fus").write_text(blocks("fus"))
-    shell(blocks("sh"))
-    printed = succeeded(execute(sys.executable, "-c", blocks("python"))).stdout
+    Path("pulse.fus").write_text(tutorial("fus"))
+    shell(tutorial("sh"))
+    printed = succeeded(execute(sys.executable, "-c", tutorial("python"))).stdout
     assert f"It prints `{printed.strip()}`" in TUTORIAL
     assert Path("pulse.png").exists()
 
@@ -44,7 +43,7 @@ def test_examples_are_listed_and_copied_but_never_over_a_file():
     listed = {
         line.split()[0] for line in succeeded(fusionc("examples")).stdout.splitlines() if line
     }
-    assert listed >= {path.stem for path in EXAMPLES.iterdir()} - {"README", "pictures"}
+    assert listed >= {path.stem for path in EXAMPLES.iterdir()}
     succeeded(fusionc("examples", "heat3d"))
     assert Path("heat3d.fus").read_bytes() == (EXAMPLES / "heat3d.fus").read_bytes()
     Path("heat3d.fus").write_text("mine")

@@ -248,4 +248,11 @@ bool TimeRoles::findFollowers() {
   return !ofFollowers.conflictsWith(ofSweeps);
 }
 
+bool hasTimeLoop(ModuleOp module) {
+  const auto check = [](field::LoopOp loop) {
+    return loop.getTime() ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return module.walk(check).wasInterrupted();
+}
+
 } // namespace fusion::dist

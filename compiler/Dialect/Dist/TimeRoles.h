@@ -64,4 +64,6 @@ private:
   std::string reason;
 };
 
+bool hasTimeLoop(ModuleOp module);
+
 } // namespace fusion::dist

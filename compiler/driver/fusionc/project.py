@@ -40,8 +40,7 @@ def _vendored() -> list[Path]:
 
 
 def write(product: build.Product, folder: Path) -> None:
-    build_file = folder / "CMakeLists.txt"
-    is_ours = build_file.is_file() and library.MARK in build_file.read_bytes()[:200]
+    is_ours = library.was_generated(folder / "CMakeLists.txt")
     if folder.exists() and not is_ours and any(folder.iterdir()):
         raise Failure(
             f"'{folder}' is not empty, and is no project of fusionc's; name another with -o"
