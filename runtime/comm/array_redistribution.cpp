@@ -24,8 +24,19 @@ Interval portion_of(Interval slots, int count, int part) {
   return {slots.begin + numbers.begin, slots.begin + numbers.end};
 }
 
+Shares owned_shares(Domain &domain, const Array &array) {
+  return shares_of(domain, array, [](const Array &share) { return share.owned; });
+}
+
+Shares as_sources(Domain &domain, const Array &array, Shares shares) {
+  for (int rank = 0; domain.grid(array.layout).mosaic() && rank < std::ssize(shares); ++rank)
+    if (!domain.is_source(array, rank))
+      shares[rank].clear();
+  return shares;
+}
+
 Shares ArrayRedistribution::sources(Domain &domain) const {
-  return shares_of(domain, source, [&](const Array &share) {
+  Shares shares = shares_of(domain, source, [&](const Array &share) {
     if (reach == Reach::owned)
       return share.owned;
     Box box = share.window;
@@ -37,6 +48,7 @@ Shares ArrayRedistribution::sources(Domain &domain) const {
     }
     return box;
   });
+  return as_sources(domain, source, std::move(shares));
 }
 
 Shares ArrayRedistribution::targets(Domain &domain) const {
@@ -81,8 +93,9 @@ void ArrayRedistribution::run_in_parts(Run &state, int axis, int count,
       return with(share.owned, dim,
                   intersect(share.owned[dim], portion_of(share.slots[dim], count, part)));
     });
-    const RedistributionPlan plan = plan_redistribution(
-        target.rank, target.element, portions, targets(state.domain), state.ranks().rank());
+    const RedistributionPlan plan =
+        plan_redistribution(target.rank, target.element, as_sources(state.domain, source, portions),
+                            targets(state.domain), state.ranks().rank());
     parts.push_back(make_part_exchange(state, plan, View(target), View(source), timer));
   }
   for (int part = 0; part < count; ++part) {

@@ -1,6 +1,7 @@
 #include "comm/collectives.h"
 
 #include "comm/packing.h"
+#include "comm/pooling.h"
 #include "comm/spreading.h"
 #include "core/arithmetic.h"
 #include "core/strided.h"
@@ -47,8 +48,39 @@ void scan_in_turn(Communicator &ranks, Memory &memory, const Array &array, int d
   }
 }
 
-ProcessGrid *group_between(Domain &domain, const Array &target, const Array &source) {
-  return domain.grid(source.layout).group(axes_between(domain, target, source));
+void count_box(Communicator &ranks, const Array &array, const Box &box) {
+  ranks.count(ranks.message_of(volume(array.rank, box) * bytes_of(array.element)));
+}
+
+/// Fills a window from the gifts of those members of this rank's cluster that `give`. Which those
+/// are may change, so the whole frame counts as one message of the first member.
+template <class Gives>
+void pool_tiles(Lanes &lanes, const Pooling &pooling, const Array &target, const View &source,
+                const Gives &give) {
+  ProcessGrid::Company &company = pooling.company();
+  const Cluster &cluster = company.cluster;
+  const auto gift_of = [&](int place) {
+    return give(cluster.members[place]) ? pooling.gift(cluster, cluster.members[place])
+                                        : std::nullopt;
+  };
+  if (company.ranks.is_root() && company.ranks.size() > 1)
+    count_box(company.ranks, target, pooling.frame(cluster));
+  gather_boxes(lanes.of(company.ranks), {target.element, target.rank, View(target), source},
+               target.window, std::cref(gift_of));
+}
+
+void scan_tiles(Domain &domain, Lanes &lanes, Memory &memory, const Array &array, int axis) {
+  Array lines = whole_lines_of(domain, array, axis);
+  const Index size = bytes_of(array.element);
+  const View packed(memory.scratch(volume(lines.rank, lines.window) * size), lines.element,
+                    lines.rank, lines.window);
+  lines.origin = packed.origin;
+  for (int dim = 0; dim < lines.rank; ++dim)
+    lines.strides[dim] = packed.strides[dim] / size;
+  pool_tiles(lanes, Pooling(domain, array.layout, {&axis, 1}, lines), lines, View(array),
+             [](int) { return true; });
+  scan_box(lines, lines.owned, dim_along(array, axis));
+  copy(array.element, array.rank, array.owned, View(array), packed);
 }
 
 } // namespace
@@ -66,23 +98,42 @@ AxisList axes_between(Domain &domain, const Array &target, const Array &source) 
 
 void slice(Domain &domain, Lanes &lanes, Array &target, const Array &source,
            std::span<const int> axes, std::span<const Index> indices) {
-  ProcessGrid *group = group_between(domain, target, source);
+  ProcessGrid &grid = domain.grid(source.layout);
+  const AxisList merged = axes_between(domain, target, source);
   View picked(source, target);
-  int root = 0;
-  for (std::size_t i = 0; i < axes.size(); ++i) {
+  for (std::size_t i = 0; i < axes.size(); ++i)
     picked.origin += indices[i] * View(source).strides[dim_along(source, axes[i])];
-    const Cut cut = group ? group->along(axes[i]) : Cut();
-    root += domain.axes[axes[i]].owner(cut.parts, indices[i]) * cut.stride;
-  }
+  if (grid.is_tiled(merged))
+    return pool_tiles(lanes, Pooling(domain, source.layout, merged, target), target, picked,
+                      [&](int rank) {
+                        bool holds = true;
+                        for (std::size_t i = 0; i < axes.size(); ++i) {
+                          const Cut cut = grid.along(source.dims[dim_along(source, axes[i])], rank);
+                          const Interval own = domain.slots(axes[i], cut);
+                          holds &= own.begin <= indices[i] && indices[i] < own.end;
+                        }
+                        return holds;
+                      });
+  ProcessGrid *group = grid.group(merged);
   if (!group)
     return copy(target.element, target.rank, target.window, View(target), picked);
+  int root = 0;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const Cut cut = group->along(axes[i]);
+    root += domain.axes[axes[i]].owner(cut.parts, indices[i]) * cut.stride;
+  }
   broadcast_box(lanes.of(group->communicator()),
                 {target.element, target.rank, View(target), picked}, target.window, root);
 }
 
 void gather(Domain &domain, Lanes &lanes, Array &target, const Array &source) {
   const Spread spread = {target.element, target.rank, View(target), View(source, target)};
-  ProcessGrid *group = group_between(domain, target, source);
+  ProcessGrid &grid = domain.grid(source.layout);
+  const AxisList merged = axes_between(domain, target, source);
+  if (grid.is_tiled(merged))
+    return pool_tiles(lanes, Pooling(domain, source.layout, merged, target), target, spread.source,
+                      [](int) { return true; });
+  ProcessGrid *group = grid.group(merged);
   if (!group)
     return copy(target.element, target.rank, target.window, spread.target, spread.source);
   const auto share_of = [&](int member) {
@@ -92,7 +143,16 @@ void gather(Domain &domain, Lanes &lanes, Array &target, const Array &source) {
         share[dim] = intersect(share[dim], domain.slots(target.dims[dim].axis, cut));
     return share;
   };
-  gather_boxes(lanes.of(group->communicator()), spread, std::cref(share_of));
+  Communicator &ranks = group->communicator();
+  count_box(ranks, target, share_of(ranks.rank()));
+  gather_boxes(lanes.of(ranks), spread, target.window, std::cref(share_of));
+}
+
+Array whole_lines_of(Domain &domain, Array array, int axis) {
+  for (Dim &dim : std::span(array.dims, array.rank))
+    dim = {dim.axis, dim.points, 0, 0, dim.unsplit || dim.axis == axis};
+  domain.deal(array);
+  return array;
 }
 
 Index scan_bundles(Index lines, int ranks) {
@@ -100,9 +160,11 @@ Index scan_bundles(Index lines, int ranks) {
   return std::clamp<Index>(lines / fewest_lines, 1, most_a_rank * ranks);
 }
 
-void scan(Domain &domain, Memory &memory, Array &array, int axis, bool reproducible) {
+void scan(Domain &domain, Lanes &lanes, Memory &memory, Array &array, int axis, bool reproducible) {
   const int dim = dim_along(array, axis);
   const Interval own = array.owned[dim];
+  if (domain.grid(array.layout).along(array.dims[dim]).tile)
+    return scan_tiles(domain, lanes, memory, array, axis);
   ProcessGrid *group =
       array.dims[dim].unsplit ? nullptr : domain.grid(array.layout).group({&axis, 1});
   if (group && reproducible)

@@ -13,8 +13,11 @@ void slice(Domain &domain, Lanes &lanes, Array &target, const Array &source,
            std::span<const int> axes, std::span<const Index> indices);
 void gather(Domain &domain, Lanes &lanes, Array &target, const Array &source);
 /// If `reproducible`, each rank goes on from the sums of the one before it, as one rank would.
-void scan(Domain &domain, Memory &memory, Array &array, int axis, bool reproducible);
-/// Such a scan hands its lines on in so many bundles, so that ranks can work at the same time.
+void scan(Domain &domain, Lanes &lanes, Memory &memory, Array &array, int axis, bool reproducible);
+/// Along an axis of a mosaic, a scan gathers its lines into this array, which has no memory.
+Array whole_lines_of(Domain &domain, Array array, int axis);
+/// A reproducible scan hands its lines on in so many bundles, so that ranks can work at the same
+/// time.
 Index scan_bundles(Index lines, int ranks);
 
 } // namespace fusion

@@ -6,7 +6,7 @@
 namespace fusion {
 
 Domain::Domain(std::shared_ptr<Communicator> ranks) : ranks(std::move(ranks)) {
-  grids.emplace_back(this->ranks, std::span<const int>(), std::span<const int>());
+  grids.emplace_back(this->ranks, std::span<const int>(), Grid());
 }
 
 void Domain::split(const Workload &workload, const SplitWishes &wishes) {
@@ -23,6 +23,31 @@ AxisList Domain::split_axes(const Array &array) {
     if (grid(array.layout).along(dim).parts > 1)
       list.add(dim.axis);
   return list;
+}
+
+Index Domain::fewest_slots(int layout, int axis) {
+  const Cut cut = grid(layout).along(axis);
+  if (!cut.tile)
+    return axes[axis].slots() / cut.parts;
+  const Mosaic &mosaic = *grid(layout).mosaic();
+  Index fewest = cut.tile->size();
+  for (const Box &box : mosaic.boxes)
+    fewest = std::min(fewest, box[mosaic.position_of(axis)].size());
+  return fewest;
+}
+
+int Domain::first_holder(const Array &array, const Index *point) {
+  const ProcessGrid &own = grid(array.layout);
+  int rank = 0, tile_stride = 0;
+  Box place{};
+  for (int dim = 0; dim < array.rank; ++dim)
+    if (const Cut cut = own.along(array.dims[dim]); cut.tile) {
+      place[own.mosaic()->position_of(array.dims[dim].axis)].begin = point[dim];
+      tile_stride = cut.stride;
+    } else if (cut.parts > 1) {
+      rank += cut.stride * axis(array, dim).owner(cut.parts, point[dim]);
+    }
+  return rank + (tile_stride > 0 ? tile_stride * own.mosaic()->part_with(place) : 0);
 }
 
 Box Domain::whole(const Array &array) const {
@@ -53,8 +78,7 @@ bool Domain::allows(const Turns &turns) {
   for (const int layout : turns.layouts)
     for (int axis = 0; axis < std::ssize(axes); ++axis) {
       const Cut own = grid(layout).along(axis), first = grid(turns.layouts[0]).along(axis);
-      if (own.parts != first.parts || own.stride != first.stride ||
-          (own.parts > 1 && std::ranges::count(turns.whole_axes, axis) > 0))
+      if (own != first || (own.parts > 1 && std::ranges::count(turns.whole_axes, axis) > 0))
         return false;
     }
   return true;

@@ -25,14 +25,24 @@ public:
   Communicator &communicator() const { return *ranks; }
   /// That of `replicated` splits nothing.
   ProcessGrid &grid(int layout) { return grids.at(layout + 1); }
-  /// For each layout, the number of parts along each of its axes.
   const Grids &parts() const { return counts; }
   const Axis &axis(const Array &array, int dim) const { return axes[array.dims[dim].axis]; }
-  Interval slots(int axis, Cut cut) const { return axes[axis].share(cut.parts, cut.part); }
+  Interval slots(int axis, Cut cut) const {
+    return cut.tile ? *cut.tile : axes[axis].share(cut.parts, cut.part);
+  }
+  /// About how many slots the narrowest share has.
+  Index fewest_slots(int layout, int axis);
   /// The axes along which ranks hold different parts of an array.
   AxisList split_axes(const Array &array);
   /// All the points of an array, on every rank.
   Box whole(const Array &array) const;
+
+  /// As `ProcessGrid::is_source`.
+  bool is_source(const Array &array, int rank) {
+    return grid(array.layout).is_source(split_axes(array), rank);
+  }
+  /// The first of the ranks that hold a point.
+  int first_holder(const Array &array, const Index *point);
 
   /// Sets the slots, the owned points and the window of an array.
   void deal(Array &array) { deal(array, ranks->rank()); }

@@ -4,6 +4,8 @@
 #include "comm/halo_exchange.h"
 
 #include "comm/boundary.h"
+#include "comm/box_tree.h"
+#include "comm/halo_line.h"
 #include "core/holes.h"
 #include "core/underflow.h"
 
@@ -33,24 +35,7 @@ struct Pass {
   std::vector<MPI_Request> requests;
 };
 
-/// What crosses between the ranks of one line of the grid.
-struct Line {
-  Cut cut;
-  std::vector<Route> own;
-  std::vector<std::pair<int, Route>> served; ///< The other parts' routes that start here.
-};
-
-Line line_of(const Axis &axis, Points points, const HaloDim &need, Cut cut) {
-  Line line{cut, routes_of(axis, points, need, cut.parts, cut.part), {}};
-  for (int part = 0; part < cut.parts; ++part)
-    if (part != cut.part)
-      for (Route &route : routes_of(axis, points, need, cut.parts, part))
-        if (route.part == cut.part)
-          line.served.emplace_back(part, std::move(route));
-  return line;
-}
-
-Pass plan_pass(int dim, const Line &line, std::span<const Box> across, int rank, int own_rank) {
+Pass plan_pass(int dim, const HaloLine &line, std::span<const Box> across, int rank, int own_rank) {
   Pass pass{dim, {}, {}, {}, {}};
   const auto transfers_with = [&](std::vector<Message> &messages, int part) -> auto & {
     const int other = own_rank + (part - line.cut.part) * line.cut.stride;
@@ -61,12 +46,15 @@ Pass plan_pass(int dim, const Line &line, std::span<const Box> across, int rank,
   for (const Box &box : across) {
     if (volume(rank, with(box, dim, {0, 1})) == 0)
       continue;
-    for (const Route &route : line.own)
-      (route.part == line.cut.part ? pass.local : transfers_with(pass.incoming, route.part))
-          .push_back({with(box, dim, route.slots), route.source - route.slots.begin, route.rules});
-    for (const auto &[part, route] : line.served)
+    for (const auto &[part, route, face] : line.own)
+      (part == line.cut.part ? pass.local : transfers_with(pass.incoming, part))
+          .push_back({with(intersect(rank, box, face), dim, route.slots),
+                      route.source - route.slots.begin, route.rules});
+    for (const auto &[part, route, face] : line.served) {
+      const Interval slots = {route.source, route.source + route.slots.size()};
       transfers_with(pass.outgoing, part)
-          .push_back({with(box, dim, {route.source, route.source + route.slots.size()}), 0, {}});
+          .push_back({with(intersect(rank, box, face), dim, slots), 0, {}});
+    }
   }
   return pass;
 }
@@ -90,10 +78,9 @@ struct Passes {
       const Axis &axis = domain.axis(array, dim);
       const Points points = array.dims[dim].points;
       const Interval own = array.slots[dim];
-      const Line line = line_of(axis, points, dims[dim],
-                                domain.grid(array.layout).along(array.dims[dim], own_rank));
-      for (const Route &route : line.own)
-        remote_sides[dim][route.slots.begin >= own.begin] |= route.part != line.cut.part;
+      const HaloLine line = halo_line(domain, array, dim, dims[dim], own_rank);
+      for (const HaloLine::Leg &leg : line.own)
+        remote_sides[dim][leg.route.slots.begin >= own.begin] |= leg.part != line.cut.part;
       early.push_back(plan_pass(dim, line, {&ready, 1}, rank, own_rank));
       late.push_back(plan_pass(dim, line, difference(dim, filled, ready), rank, own_rank));
       if (!needs.corners)

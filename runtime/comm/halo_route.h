@@ -29,4 +29,8 @@ Interval filled_slots(const Axis &axis, Points points, const HaloDim &need, Inte
 std::vector<Route> routes_of(const Axis &axis, Points points, const HaloDim &need, int parts,
                              int part);
 
+/// The same for any slots, but with a route for each. Its part is 0 if the source is among those
+/// slots, or there is none, and otherwise 1.
+std::vector<Route> routes_of(const Axis &axis, Points points, const HaloDim &need, Interval own);
+
 } // namespace fusion

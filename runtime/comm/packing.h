@@ -49,6 +49,10 @@ enum class Way : std::uint8_t { pack, unpack };
 void carry(Way way, Element element, int dims, const Box &box, Interval points, const View &view,
            std::byte *packed);
 
+/// The same, but only for those of the points that lie `within` another box.
+void carry(Way way, Element element, int dims, const Box &box, Interval points, const Box &within,
+           const View &view, std::byte *packed);
+
 /// A box, and where it lies in a buffer.
 struct PackedBox {
   Box box;

@@ -62,12 +62,14 @@ void broadcast_box(LanePool &pool, const Spread &spread, const Box &box, int roo
       [&](Index round, const Lane &lane) { move(Way::unpack, spread.target, round, lane); });
 }
 
-void gather_boxes(LanePool &pool, const Spread &spread, const std::function<Box(int)> &box_of) {
+void gather_boxes(LanePool &pool, const Spread &spread, const Box &wants,
+                  const std::function<std::optional<Box>(int)> &box_of) {
   const Nodes &nodes = pool.nodes;
   const Index size = bytes_of(spread.element);
   Index total = 0;
   for (const int rank : nodes.by_node)
-    total += volume(spread.dims, box_of(rank)) * size;
+    if (const std::optional<Box> box = box_of(rank))
+      total += volume(spread.dims, *box) * size;
   if (total == 0)
     return;
   const Index rounds = rounds_for(total, pool.round_bytes(nodes.count()));
@@ -75,13 +77,14 @@ void gather_boxes(LanePool &pool, const Spread &spread, const std::function<Box(
   const auto for_each_part = [&](Index round, const auto &action) {
     Index offset = 0;
     for (const int rank : nodes.by_node) {
-      const Box box = box_of(rank);
-      const Interval points = portion(volume(spread.dims, box), rounds, round);
-      action(rank, box, points, offset);
+      const std::optional<Box> box = box_of(rank);
+      if (!box)
+        continue;
+      const Interval points = portion(volume(spread.dims, *box), rounds, round);
+      action(rank, *box, points, offset);
       offset += points.size() * size;
     }
   };
-  pool.ranks.count(pool.ranks.message_of(volume(spread.dims, box_of(pool.ranks.rank())) * size));
   relay(
       pool, total / rounds + pool.ranks.size() * size, rounds,
       [&](Index round, const Lane &lane) {
@@ -104,7 +107,7 @@ void gather_boxes(LanePool &pool, const Spread &spread, const std::function<Box(
       },
       [&](Index round, const Lane &lane) {
         for_each_part(round, [&](int, const Box &box, Interval points, Index offset) {
-          carry(Way::unpack, spread.element, spread.dims, box, points, spread.target,
+          carry(Way::unpack, spread.element, spread.dims, box, points, wants, spread.target,
                 lane.board(0) + offset);
         });
       });

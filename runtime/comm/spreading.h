@@ -4,6 +4,8 @@
 #include "comm/lanes.h"
 #include "core/strided.h"
 
+#include <optional>
+
 namespace fusion {
 
 /// Both memories are addressed by the same indices.
@@ -15,7 +17,9 @@ struct Spread {
 
 /// Collective. Every rank gets the box from `root`.
 void broadcast_box(LanePool &pool, const Spread &spread, const Box &box, int root);
-/// Collective. Every rank gets the box that `box_of` gives for each.
-void gather_boxes(LanePool &pool, const Spread &spread, const std::function<Box(int)> &box_of);
+/// Collective. Every rank gets what it `wants` of any box that `box_of` gives for each. The caller
+/// counts the traffic.
+void gather_boxes(LanePool &pool, const Spread &spread, const Box &wants,
+                  const std::function<std::optional<Box>(int)> &box_of);
 
 } // namespace fusion

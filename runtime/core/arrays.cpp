@@ -107,19 +107,15 @@ void Arrays::find_twins() {
 
 bool Arrays::share(Array &array) {
   const ProcessGrid &grid = domain.grid(array.layout);
-  int shares = 1, first_holder = 0;
-  for (const Dim &dim : std::span(array.dims, array.rank)) {
-    const Cut cut = grid.along(dim);
-    shares *= cut.parts;
-    first_holder += cut.part * cut.stride;
-  }
+  const AxisList split = domain.split_axes(array);
+  const int shares = grid.group_size(split);
   Communicator &ranks = domain.communicator();
   if (shares == ranks.size() ||
       volume(array.rank, domain.whole(array)) / shares * bytes_of(array.element) <
           fewest_shared_bytes)
     return false;
   const Communicator &node = lanes.of(ranks).nodes.within;
-  Communicator holders(node, first_holder);
+  Communicator holders(node, ranks.rank() - grid.first_of_group(split, ranks.rank()));
   const Tenant tenant = {&array, constant};
   const Placement placement = place({&tenant, 1}, 1);
   if (node.most(!can_share(placement.bytes * (node.size() / holders.size()))) ||

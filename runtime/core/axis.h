@@ -25,6 +25,8 @@ public:
   Index size() const { return n; }
   Index count(Points points) const;
   Index slots() const { return n + (kind == AxisKind::cells); }
+  /// The slots that are dealt out evenly: on an axis with walls, all but the last.
+  Index dealt() const { return slots() - has_walls(); }
   double length() const { return b - a; }
   double spacing() const;
 
@@ -47,8 +49,6 @@ public:
 
 private:
   bool is_uniform() const { return wraps() || has_walls(); }
-  /// The slots that are dealt out evenly: on an axis with walls, all but the last.
-  Index dealt() const { return slots() - has_walls(); }
 
   Index n;
   double a, b; ///< A mode axis has those of its base.

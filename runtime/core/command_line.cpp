@@ -74,7 +74,7 @@ Options parse_command_line(const Program &program, int argc, const char *const *
   add("--exchange", exchange, "HOW", "auto, pairwise, isend, alltoallv, alltoallw or shared");
   const std::vector<std::string> strategies(integrals_names.begin(), integrals_names.end());
   std::string integrals = strategies[0];
-  add("--integrals", integrals, "HOW", "In a response solve: auto, reduce (across ranks) or local")
+  add("--integrals", integrals, "HOW", "Sums over split axes: auto, reduce (across ranks) or local")
       ->check(CLI::IsMember(strategies).description(""));
   add("--solver", options.solvers, "NAME=METHOD",
       "Solve for NAME by another method; PETSc options follow --, with the prefix NAME_")

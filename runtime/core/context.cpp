@@ -199,7 +199,7 @@ void Context::scan(Array &array, int axis, Site site) {
   if (state.understudy && !state.understudy->scan(array, axis, site))
     return;
   const Stopwatch stopwatch(state.timers.find(array.name, "scan", site));
-  fusion::scan(state.domain, state.memory, array, axis, state.program.reproducible);
+  fusion::scan(state.domain, state.lanes, state.memory, array, axis, state.program.reproducible);
 }
 
 void Context::clear(Array &array, Combiner combiner) {
@@ -214,10 +214,11 @@ Reduction &declare_reduction(Context &context, Items<ReductionItem> items, int l
   for (const ReductionItem &item : items)
     names.emplace_back(item.array->name);
   Timer &timer = run.timers.find(join(names, ", "), "combine", site);
-  Reduction &reduction =
-      *run.reductions.emplace_back(plan_reduction(run.domain.grid(layout), run.lanes, timer, items,
-                                                  axes, run.threads, run.program.reproducible));
-  return run.understudy ? run.understudy->stand_in(reduction, timer.name, items, layout, axes, site)
+  const Summation summation = {layout, axes, run.program.reproducible,
+                               run.options.integrals == Integrals::local};
+  Reduction &reduction = *run.reductions.emplace_back(
+      plan_reduction(run.domain, run.lanes, timer, items, summation, run.threads));
+  return run.understudy ? run.understudy->stand_in(reduction, timer.name, items, summation, site)
                         : reduction;
 }
 

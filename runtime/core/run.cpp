@@ -109,11 +109,9 @@ Report Run::report() {
     report.efficiency = efficiency_between(*this, began, ended);
   if (report.stepping_seconds >= shortest_judged_seconds)
     report.roofs = measure_roofs(ranks(), program.single);
-  for (int number = 0; number < std::ssize(domain.layouts); ++number) {
-    Report::Split &split = report.splits.emplace_back();
-    split.layout = domain.layouts[number].name;
-    for (const int axis : domain.layouts[number].axes)
-      split.parts.emplace_back(domain.axes[axis].name, domain.grid(number).along(axis).parts);
+  for (std::size_t number = 0; number < domain.layouts.size(); ++number) {
+    const Layout &layout = domain.layouts[number];
+    report.splits.push_back({layout.name, domain.parts()[number].named(layout, domain.axes)});
   }
   report.solves = solvers.summarise();
   report.regions = timers.summarise(ranks());

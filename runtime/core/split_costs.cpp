@@ -19,6 +19,7 @@ std::size_t position_in(const Layout &layout, const Dim &dim) {
 /// Two dimensions are dealt to the same ranks if they agree in both.
 struct Dealing {
   int parts = 1, stride = 0;
+  int tiled_axis = -1; ///< In a mosaic, each axis is dealt in its own way.
   bool operator==(const Dealing &) const = default;
 };
 
@@ -26,10 +27,12 @@ std::optional<Dealing> dealing(const Shape &shape, int dim, std::span<const Layo
                                const Grids &grids) {
   if (shape.layout == replicated)
     return Dealing{};
-  const std::vector<int> &parts = grids[shape.layout];
+  const auto &[parts, mosaic] = grids[shape.layout];
   const std::size_t position = position_in(layouts[shape.layout], shape.dims[dim]);
   if (position == layouts[shape.layout].axes.size())
     return Dealing{};
+  if (const int axis = shape.dims[dim].axis; mosaic && mosaic->position_of(axis) >= 0)
+    return Dealing{mosaic->parts(), 0, axis};
   if (parts.empty())
     return std::nullopt;
   if (parts[position] == 1)
@@ -41,7 +44,7 @@ std::optional<Dealing> dealing(const Shape &shape, int dim, std::span<const Layo
 } // namespace
 
 Load::Load(std::span<const Axis> axes, const Layout &layout, int number, const Workload &workload)
-    : margins(layout.axes.size()), dividing(layout.axes.size()) {
+    : margins(layout.axes.size()), tiles{margins}, dividing(layout.axes.size()) {
   std::vector<Shape> shapes;
   std::ranges::copy_if(workload.shapes, std::back_inserter(shapes),
                        [&](const Shape &shape) { return shape.layout == number; });
@@ -81,24 +84,49 @@ Load::Load(std::span<const Axis> axes, const Layout &layout, int number, const W
   }
 }
 
-double Load::total_bytes() const { return on_fullest(std::vector(sizes.size(), 1), 1, false); }
+void Load::tile(const Layout &layout, const Mosaic &mosaic) {
+  tiles.clear();
+  for (const Box &box : mosaic.boxes) {
+    std::vector<Index> widths(sizes.size());
+    for (std::size_t position = 0; position < sizes.size(); ++position)
+      if (const int own = mosaic.position_of(layout.axes[position]); own >= 0)
+        widths[position] = intersect(box[own], {0, sizes[position]}).size();
+    tiles.insert(std::move(widths));
+  }
+}
 
-double Load::on_fullest(std::span<const int> parts, int left, bool with_margins) const {
+double Load::total_bytes() const {
   double total = 0;
   for (const Group &group : groups) {
-    double dealt = group.bytes, undealt = 1;
-    for (const std::size_t position : group.positions) {
-      const int count = parts[position];
-      if (count == 0) {
-        undealt *= static_cast<double>(sizes[position]);
-        continue;
-      }
-      const Index width = (sizes[position] + count - 1) / count;
-      dealt *= static_cast<double>(width + (count > 1 && with_margins ? margins[position] : 0));
-    }
-    total += dealt * std::max(1.0, undealt / left);
+    double bytes = group.bytes;
+    for (const std::size_t position : group.positions)
+      bytes *= static_cast<double>(sizes[position]);
+    total += bytes;
   }
   return total;
+}
+
+double Load::on_fullest(std::span<const int> parts, int left, bool with_margins) const {
+  double most = 0;
+  for (const std::vector<Index> &tile : tiles) {
+    double total = 0;
+    for (const Group &group : groups) {
+      double dealt = group.bytes, undealt = 1;
+      for (const std::size_t position : group.positions) {
+        const Index count = parts[position], size = sizes[position];
+        if (count == 0) {
+          undealt *= static_cast<double>(size);
+          continue;
+        }
+        const Index width = tile[position] > 0 ? tile[position] : (size + count - 1) / count;
+        const bool is_cut = count > 1 || width < size;
+        dealt *= static_cast<double>(width + (is_cut && with_margins ? margins[position] : 0));
+      }
+      total += dealt * std::max(1.0, undealt / left);
+    }
+    most = std::max(most, total);
+  }
+  return most;
 }
 
 double transposes(const Move &move, std::span<const Layout> layouts, const Grids &grids) {

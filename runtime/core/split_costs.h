@@ -3,6 +3,8 @@
 
 #include "core/splits.h"
 
+#include <set>
+
 namespace fusion {
 
 /// The arrays of one layout. `parts` has an entry for each of its axes; 0 is one not yet chosen.
@@ -19,6 +21,8 @@ public:
   double total_bytes() const;
   /// The bytes on the fullest rank, or a lower bound if `left` ranks remain to be dealt out.
   double on_fullest(std::span<const int> parts, int left, bool with_margins) const;
+  /// From now on, the axes of a mosaic are divided as its parts are.
+  void tile(const Layout &layout, const Mosaic &mosaic);
 
 private:
   /// Arrays that can be split along the same axes.
@@ -28,6 +32,8 @@ private:
   };
 
   std::vector<Index> sizes, margins;
+  /// The distinct shapes of a mosaic's parts: a width at each of its positions, and elsewhere 0.
+  std::set<std::vector<Index>> tiles;
   std::vector<Group> groups;
   std::vector<bool> dividing;
   double largest = 0;

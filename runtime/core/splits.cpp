@@ -1,12 +1,10 @@
 #include "core/splits.h"
 
-#include "core/error.h"
 #include "core/split_costs.h"
+#include "core/split_wishes.h"
 #include "core/text.h"
 
 #include <algorithm>
-#include <charconv>
-#include <fmt/format.h>
 #include <limits>
 #include <set>
 
@@ -14,6 +12,8 @@ namespace fusion {
 namespace {
 
 constexpr double tolerance = 1.1;
+/// A mosaic has more neighbours than a grid, so it must be so many times as cheap.
+constexpr double mosaic_gain = 1.03;
 
 /// The most that transposes add to a grid's cost. Halving the work must still be worth them.
 constexpr double most_surcharge = 0.75;
@@ -25,20 +25,27 @@ class GridSearch {
 public:
   GridSearch(std::span<const Axis> axes, std::span<const Layout> layouts, int number,
              const Workload &workload, const std::vector<int> &preferred, Grids &grids)
-      : layouts(layouts), grids(grids), parts(grids[number]),
+      : layouts(layouts), grids(grids), parts(grids[number].parts),
         load(axes, layouts[number], number, workload) {
     const std::vector<int> &own = layouts[number].axes;
     const auto place = [&](std::size_t position) {
       return std::pair(std::ranges::find(preferred, own[position]), position);
     };
+    const Mosaic *mosaic = grids[number].mosaic.get();
+    if (mosaic)
+      load.tile(layouts[number], *mosaic);
+    std::vector<std::size_t> free;
     for (std::size_t position = 0; position < own.size(); ++position) {
       const bool named = place(position).first != preferred.end();
       ordered_by_user |= named;
+      if (mosaic && mosaic->position_of(own[position]) >= 0)
+        continue;
+      free.push_back(position);
       if (named || load.divides(position))
         order.push_back(position);
     }
-    if (order.empty())
-      order.push_back(0);
+    if (order.empty() && !free.empty())
+      order.push_back(free[0]);
     std::ranges::sort(order, {}, place);
     parts.assign(own.size(), 1);
     for (const Move &move : workload.moves)
@@ -49,8 +56,8 @@ public:
       }
   }
 
-  /// Sets the layout's grid.
-  void choose(int ranks) {
+  /// Sets the layout's grid, for the ranks of one part of any mosaic. Gives the least cost of any.
+  double choose(int ranks) {
     for (int factor = 1; factor <= ranks / factor; ++factor)
       if (ranks % factor == 0)
         factors.insert({factor, ranks / factor});
@@ -61,6 +68,7 @@ public:
       bound = cost * (1 - 1e-9) - 1e-9;
       return false;
     });
+    const double least_cost = bound;
     bound = (bound + 1e-6) * tolerance;
     std::vector<int> best;
     double least = std::numeric_limits<double>::infinity();
@@ -72,6 +80,7 @@ public:
       return least == 0;
     });
     parts = best;
+    return least_cost;
   }
 
 private:
@@ -112,88 +121,107 @@ private:
   double bound = std::numeric_limits<double>::infinity();
 };
 
-/// The position of a name that the user typed. If it is unknown, it follows `complaint`.
-std::size_t look_up(std::string_view typed, const std::vector<std::string> &names,
-                    const std::string &complaint) {
-  const std::string name = normalised(trim(typed));
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end())
-    throw usage_error(fmt::format("{} '{}'{}", complaint, name, suggest(name, names)));
-  return found - names.begin();
-}
+/// Grids for all the layouts, and what the cheapest would have cost.
+struct Arrangement {
+  Grids grids;
+  double least_cost = 0;
+};
 
-std::vector<int> parse_grid(std::string_view text, const Layout &layout, std::span<const Axis> axes,
-                            int ranks) {
-  std::vector<std::string> names;
-  names.reserve(layout.axes.size());
-  for (const int axis : layout.axes)
-    names.push_back(axes[axis].name);
-  std::vector<int> parts(names.size(), 0);
-  double product = 1;
-  for (const std::string &item : split(text, ',')) {
-    const std::vector<std::string> words = split(item, ':');
-    int count = 0;
-    if (words.size() == 2 && words[1].find_first_not_of("0123456789") == std::string::npos)
-      std::from_chars(words[1].data(), words[1].data() + words[1].size(), count);
-    if (count < 1)
-      throw usage_error(fmt::format("--split: expected AXIS:N with N >= 1, found '{}'", item));
-    int &entry = parts[look_up(words[0], names,
-                               fmt::format("--split: '{}' splits no axis named", layout.name))];
-    if (entry != 0)
-      throw usage_error(fmt::format("--split: axis '{}' is named twice", words[0]));
-    entry = count;
-    product *= count;
+class Planner {
+public:
+  Planner(std::span<const Axis> axes, std::span<const Layout> layouts, const Workload &workload,
+          const SplitWishes &wishes, int ranks)
+      : axes(axes), layouts(layouts), workload(workload), rules(axes, layouts, workload),
+        fixed(fixed_grids(axes, layouts, rules, wishes.splits, ranks)),
+        preferred(preferred_axes(axes, wishes.prefer)), ranks(ranks) {}
+
+  Grids plan() const {
+    Arrangement best = complete(fixed);
+    if (std::ranges::any_of(fixed, [](const Grid &grid) { return !!grid.mosaic; }))
+      return best.grids;
+    const double plain_cost = best.least_cost;
+    for (const std::vector<int> &tiled : rules.candidates()) {
+      // An order that the user gave is not lightly overruled.
+      const bool is_welcome = preferred.empty() || std::ranges::count(tiled, preferred[0]) > 0;
+      for (auto parts = static_cast<int>(std::min<Index>(ranks, Mosaic::cells_of(axes, tiled)));
+           parts > 1; --parts) {
+        const double bound = std::min(best.least_cost / mosaic_gain,
+                                      plain_cost / (is_welcome ? mosaic_gain : tolerance));
+        if (ranks % parts != 0 || ideal_cost() >= bound)
+          continue;
+        if (std::optional<Arrangement> own = with_mosaic(tiled, parts);
+            own && own->least_cost < bound)
+          best = std::move(*own);
+      }
+    }
+    return best.grids;
   }
-  if (product != ranks)
-    throw usage_error(fmt::format("--split: {}={} needs {} rank{}, but this run has {}",
-                                  layout.name, text, product, product == 1 ? "" : "s", ranks));
-  std::ranges::replace(parts, 0, 1);
-  return parts;
-}
 
-/// The grids that the user fixed; the others are empty.
-Grids fixed_grids(std::span<const Axis> axes, std::span<const Layout> layouts,
-                  const std::vector<std::string> &splits, int ranks) {
-  std::vector<std::string> names;
-  for (const Layout &layout : layouts)
-    names.push_back(layout.name);
-  Grids grids(layouts.size());
-  for (const std::string_view text : splits) {
-    const std::size_t equals = text.find('=');
-    const bool named = equals != std::string_view::npos;
-    if (!named && layouts.size() != 1)
-      throw usage_error(fmt::format("--split: expected NAME=AXIS:N,..., found '{}'", text));
-    const std::size_t number =
-        named ? look_up(text.substr(0, equals), names, "--split: unknown decomposition") : 0;
-    grids[number] = parse_grid(text.substr(named ? equals + 1 : 0), layouts[number], axes, ranks);
+private:
+  Arrangement complete(Grids grids) const {
+    double cost = 0;
+    // In the first round a layout knows only the grids of the earlier ones.
+    const int rounds = layouts.size() > 1 && !workload.moves.empty() ? 2 : 1;
+    for (int round = 0; round < rounds; ++round) {
+      cost = 0;
+      for (int number = 0; number < std::ssize(layouts); ++number)
+        if (fixed[number].parts.empty())
+          cost += GridSearch(axes, layouts, number, workload, preferred, grids)
+                      .choose(ranks / grids[number].mosaic_parts());
+    }
+    return {std::move(grids), cost};
   }
-  return grids;
-}
 
-std::vector<int> preferred_axes(std::span<const Axis> axes, std::string_view text) {
-  std::vector<std::string> names;
-  for (const Axis &axis : axes)
-    names.push_back(axis.name);
-  std::vector<int> preferred;
-  for (const std::string &name : split(text, ','))
-    preferred.push_back(static_cast<int>(look_up(name, names, "--prefer: unknown axis")));
-  return preferred;
-}
+  double ideal_cost() const {
+    double bytes = 0;
+    for (int number = 0; number < std::ssize(layouts); ++number)
+      if (fixed[number].parts.empty())
+        bytes += Load(axes, layouts[number], number, workload).total_bytes();
+    return bytes / ranks;
+  }
+
+  std::optional<Arrangement> with_mosaic(const std::vector<int> &tiled, int parts) const {
+    Grids grids = fixed;
+    std::shared_ptr<const Mosaic> mosaic;
+    for (std::size_t number = 0; number < grids.size(); ++number) {
+      if (!has_all(layouts[number], tiled))
+        continue;
+      if (!fixed[number].parts.empty() ||
+          (parts < ranks && layouts[number].axes.size() == tiled.size()))
+        return std::nullopt;
+      grids[number].mosaic = mosaic = mosaic ? mosaic : rules.make(tiled, parts);
+    }
+    return complete(std::move(grids));
+  }
+
+  std::span<const Axis> axes;
+  std::span<const Layout> layouts;
+  const Workload &workload;
+  const MosaicRules rules;
+  const Grids fixed;
+  const std::vector<int> preferred;
+  int ranks;
+};
 
 } // namespace
 
+std::vector<std::pair<std::string, int>> Grid::named(const Layout &layout,
+                                                     std::span<const Axis> axes) const {
+  std::vector<std::pair<std::string, int>> cuts;
+  std::vector<std::string> tiled;
+  for (std::size_t position = 0; position < parts.size(); ++position) {
+    cuts.emplace_back(axes[layout.axes[position]].name, parts[position]);
+    if (mosaic && mosaic->position_of(layout.axes[position]) >= 0)
+      tiled.push_back(cuts.back().first);
+  }
+  if (mosaic)
+    cuts.emplace(cuts.begin(), join(tiled, "+"), mosaic->parts());
+  return cuts;
+}
+
 Grids plan_splits(std::span<const Axis> axes, std::span<const Layout> layouts,
                   const Workload &workload, const SplitWishes &wishes, int ranks) {
-  const Grids fixed = fixed_grids(axes, layouts, wishes.splits, ranks);
-  const std::vector<int> preferred = preferred_axes(axes, wishes.prefer);
-  Grids grids = fixed;
-  // In the first round a layout knows only the grids of the earlier ones.
-  const int rounds = layouts.size() > 1 && !workload.moves.empty() ? 2 : 1;
-  for (int round = 0; round < rounds; ++round)
-    for (int number = 0; number < std::ssize(layouts); ++number)
-      if (fixed[number].empty())
-        GridSearch(axes, layouts, number, workload, preferred, grids).choose(ranks);
-  return grids;
+  return Planner(axes, layouts, workload, wishes, ranks).plan();
 }
 
 } // namespace fusion

@@ -22,8 +22,10 @@ void Workload::add(const TransformShape &shape, bool repeats) {
             shape.kind == TransformKind::filter,
             repeats};
   for (const TransformDim &dim : shape.dims) {
-    if (dim.modes >= 0)
+    if (dim.modes >= 0) {
       move.transformed.push_back(static_cast<int>(move.from.dims.size()));
+      fences.insert(fences.end(), {{dim.axis}, {dim.modes}});
+    }
     const auto side = [&](TransformKind spectral) {
       return Dim{dim.modes >= 0 && shape.kind == spectral ? dim.modes : dim.axis, dim.points, 0, 0,
                  false};
@@ -33,6 +35,7 @@ void Workload::add(const TransformShape &shape, bool repeats) {
   }
   shapes.push_back(move.from);
   shapes.push_back(move.to);
+  ties.push_back({move.from, move.to});
   moves.push_back(std::move(move));
 }
 

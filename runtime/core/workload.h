@@ -35,6 +35,11 @@ struct Workload {
 
   std::vector<Shape> shapes;
   std::vector<Move> moves;
+  /// What transforms and solves ask of a mosaic: it lies within each of these sets of axes, or has
+  /// none of them. So an axis that is a set by itself is in no mosaic.
+  std::vector<std::vector<int>> fences = {};
+  /// Sets of shapes that must all have the mosaic, if any has it and one of its axes.
+  std::vector<std::vector<Shape>> ties = {};
 };
 
 } // namespace fusion

@@ -152,15 +152,6 @@ Fields::Parcel Fields::parcel_of(const Field &field, const fusion_array *given) 
   return parcel;
 }
 
-Shares Fields::shares_of(Array array) const {
-  Shares shares(run.ranks().size());
-  for (int rank = 0; rank < std::ssize(shares); ++rank) {
-    run.domain.deal(array, rank);
-    shares[rank] = {array.owned};
-  }
-  return shares;
-}
-
 Shares Fields::shares_of(const Field &field, const Box &own, bool must_be_apart) const {
   Communicator &ranks = run.ranks();
   std::vector<Box> boxes(ranks.size());
@@ -225,8 +216,9 @@ void Fields::copy(Text name, const fusion_array *given, bool inwards) {
   const View near = converts ? View(room.data(), array.element, array.rank, box) : view;
   if (converts && inwards)
     convert(array.element, element, array.rank, box, near, view);
-  inwards ? move(array, shares_of(array), View(array), theirs, near)
-          : move(array, theirs, near, shares_of(array), View(array));
+  const Shares ours = owned_shares(run.domain, array);
+  inwards ? move(array, ours, View(array), theirs, near)
+          : move(array, theirs, near, as_sources(run.domain, array, ours), View(array));
   if (converts && !inwards)
     convert(element, array.element, array.rank, box, view, near);
 }
@@ -246,7 +238,8 @@ void Fields::take(Array &target, std::string_view name) {
   if (target.rank == 0)
     convert(target.element, source.element, 0, {}, View(target), View(source));
   else if (&target != &source && run.ranks().most(target.origin != source.origin))
-    move(target, shares_of(target), View(target), shares_of(source), View(source));
+    move(target, owned_shares(run.domain, target), View(target),
+         as_sources(run.domain, source, owned_shares(run.domain, source)), View(source));
 }
 
 } // namespace fusion::host

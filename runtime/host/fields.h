@@ -42,7 +42,6 @@ private:
   Field &find(std::string_view name);
   std::vector<int> dims_of(const Field &field, const fusion_array &given) const;
   Parcel parcel_of(const Field &field, const fusion_array *given) const;
-  Shares shares_of(Array array) const;
   Shares shares_of(const Field &field, const Box &own, bool must_be_apart) const;
   void copy(Text name, const fusion_array *given, bool inwards);
   void move(const Array &model, const Shares &targets, const View &target, const Shares &sources,

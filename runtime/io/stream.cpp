@@ -165,17 +165,20 @@ public:
     const Array &array = *item.array;
     ProcessGrid &grid = domain.grid(array.layout);
     // Shares along the first dimension are runs of the file. Along the others they interleave, and
-    // ranks trade points until each has long runs.
+    // ranks trade points until each has long runs. In a mosaic they may do so along any.
+    const AxisList split = domain.split_axes(array);
+    const bool is_tiled = grid.is_tiled(split);
     AxisList interleaved;
-    for (int dim = 1; dim < array.rank; ++dim)
+    for (int dim = is_tiled ? 0 : 1; dim < array.rank; ++dim)
       if (grid.along(array.dims[dim]).parts > 1)
         interleaved.add(array.dims[dim].axis);
     ProcessGrid *group = grid.group(interleaved);
-    if (!relay::writes(domain, array))
+    if (is_tiled ? grid.first_of_group(split, ranks.rank()) != 0 : !relay::writes(domain, array))
       return;
-    const Box own = item.thinned(array.owned);
-    std::vector<Box> blocks = hdf5::blocks_of(item.rank, with(item.whole, 0, own[0]),
-                                              hdf5::piece_bytes / bytes_of(array.element));
+    const Box own = share_of(domain, item);
+    std::vector<Box> blocks =
+        hdf5::blocks_of(item.rank, is_tiled ? item.whole : with(item.whole, 0, own[0]),
+                        hdf5::piece_bytes / bytes_of(array.element));
     if (group)
       collection.deal(lanes, group->communicator(), item, own, blocks);
     else

@@ -43,7 +43,7 @@ std::set<int> candidates(const Balance &balance, const Grids &grids, int ranks, 
     const Layout &layout = balance.layouts[number];
     add(1, [&](int count) { return divides_evenly(count, layout, balance.axes); });
     for (std::size_t i = 0; i < layout.axes.size(); ++i) {
-      const int others = ranks / grids[number][i];
+      const int others = ranks / grids[number].parts[i];
       add(others,
           [&](int count) { return is_tight(balance.axes[layout.axes[i]].size(), count / others); });
     }
@@ -58,15 +58,15 @@ Forecast::Division Balance::of(int ranks, const SplitWishes &wishes) const {
   Forecast::Division division{ranks, {}, 1.0 / ranks};
   double useful = 0, held = 0;
   for (int number = 0; number < std::ssize(layouts); ++number) {
-    Report::Split &split = division.splits.emplace_back();
-    split.layout = layouts[number].name;
-    for (std::size_t i = 0; i < grids[number].size(); ++i)
-      split.parts.emplace_back(axes[layouts[number].axes[i]].name, grids[number][i]);
+    const Grid &grid = grids[number];
+    division.splits.push_back({layouts[number].name, grid.named(layouts[number], axes)});
     if (!busy.contains(number))
       continue;
-    const Load load(axes, layouts[number], number, workload);
+    Load load(axes, layouts[number], number, workload);
+    if (grid.mosaic)
+      load.tile(layouts[number], *grid.mosaic);
     useful += load.total_bytes();
-    held += ranks * load.on_fullest(grids[number], 1, false);
+    held += ranks * load.on_fullest(grid.parts, 1, false);
   }
   if (held > 0)
     division.balance = useful / held;

@@ -1,10 +1,10 @@
 #include "plan/counts.h"
 
 #include "comm/collectives.h"
-#include "comm/exact_total.h"
 #include "comm/halo_exchange.h"
 #include "comm/halo_route.h"
 #include "comm/packing.h"
+#include "comm/pooling.h"
 #include "core/placement.h"
 #include "core/strided.h"
 
@@ -27,17 +27,28 @@ Index bytes_in(const Array &array, const Box &box) {
   return volume(array.rank, box) * bytes_of(array.element);
 }
 
+Traffic count_tiles(Domain &domain, int layout, const Pooling &pooling, const Array &target) {
+  return total(domain, kinds_of_rank(domain, layout), [&](int rank) {
+    const Cluster cluster = pooling.cluster_of(rank);
+    const bool counts = cluster.members.size() > 1 && cluster.members[0] == rank;
+    return std::array{counts ? bytes_in(target, pooling.frame(cluster)) : 0};
+  });
+}
+
 } // namespace
 
 std::vector<Kind> kinds_of_rank(Domain &domain, int layout, const Marks &marks) {
   if (layout == replicated)
     return {{0, domain.communicator().size()}};
   std::vector<Kind> kinds = {{0, 1}};
-  for (const int axis : domain.layouts[layout].axes) {
+  for (const auto &[axis, parts, stride] : domain.grid(layout).sides()) {
     std::map<std::vector<Index>, Kind> alike;
-    for (Cut cut = domain.grid(layout).along(axis, 0); cut.part < cut.parts; ++cut.part) {
+    for (int part = 0; part < parts; ++part) {
+      const Cut cut = domain.grid(layout).along(axis, part * stride);
       const Interval slots = domain.slots(axis, cut);
-      std::vector<Index> key = marks ? marks(axis, cut) : std::vector<Index>();
+      std::vector<Index> key = {cut.tile ? part : 0};
+      if (marks && !cut.tile)
+        key = marks(axis, cut);
       key.insert(key.end(), {slots.size(), slots.end == domain.axes[axis].slots(), cut.part == 0,
                              cut.part + 1 == cut.parts});
       ++alike.try_emplace(key, Kind{cut.part * cut.stride, 0}).first->second.count;
@@ -80,6 +91,8 @@ Traffic count_halo(Domain &domain, const Array &array, std::span<const HaloDim> 
 Traffic count_slice(Domain &domain, const Array &target, const Array &source) {
   const AxisList between = axes_between(domain, target, source);
   const std::span<const int> axes = between;
+  if (const Pooling pooling(domain, source.layout, axes, target); pooling.is_tiled())
+    return count_tiles(domain, source.layout, pooling, target);
   // One rank of each group gives the whole window.
   return total(domain, kinds_of_rank(domain, source.layout), [&](int rank) {
     const bool gives = !axes.empty() && std::ranges::all_of(axes, [&](int axis) {
@@ -92,6 +105,8 @@ Traffic count_slice(Domain &domain, const Array &target, const Array &source) {
 Traffic count_gather(Domain &domain, const Array &target, const Array &source) {
   const AxisList between = axes_between(domain, target, source);
   const std::span<const int> axes = between;
+  if (const Pooling pooling(domain, source.layout, axes, target); pooling.is_tiled())
+    return count_tiles(domain, source.layout, pooling, target);
   return total(domain, kinds_of_rank(domain, source.layout), [&](int rank) {
     Box box = share_of(domain, target, rank).window;
     for (const int axis : axes) {
@@ -104,6 +119,11 @@ Traffic count_gather(Domain &domain, const Array &target, const Array &source) {
 
 Traffic count_scan(Domain &domain, const Array &array, int axis, bool reproducible) {
   const int dim = dim_along(array, axis);
+  if (domain.grid(array.layout).along(array.dims[dim]).tile) {
+    const Array lines = whole_lines_of(domain, array, axis);
+    return count_tiles(domain, array.layout, Pooling(domain, array.layout, {&axis, 1}, lines),
+                       lines);
+  }
   return total(domain, kinds_of_rank(domain, array.layout), [&](int rank) {
     const Cut cut = domain.grid(array.layout).along(array.dims[dim], rank);
     const Index lines = volume(array.rank, with(share_of(domain, array, rank).owned, dim, {0, 1})),
@@ -115,25 +135,15 @@ Traffic count_scan(Domain &domain, const Array &array, int axis, bool reproducib
   });
 }
 
-Traffic count_reduction(Domain &domain, std::span<const ReductionItem> items, int layout,
-                        std::span<const int> axes, bool reproducible) {
-  int group = 1;
-  for (const int axis : axes)
-    group *= domain.grid(layout).along(axis).parts;
-  return total(domain, kinds_of_rank(domain, layout), [&](int rank) {
-    // Scalars go to all ranks, and arrays to a group: in one message if that is all ranks.
-    Index over_all = 0, over_group = 0;
-    for (const ReductionItem item : items) {
-      const Index bytes = reproducible && ExactTotal::suits(item)
-                              ? ExactTotal::bytes_sent(*item.array)
-                              : bytes_in(*item.array, share_of(domain, *item.array, rank).window);
-      if (item.array->rank == 0 || group == domain.communicator().size())
-        over_all += bytes;
-      else if (group > 1)
-        over_group += bytes;
-    }
-    return std::array{over_all, over_group};
-  });
+Traffic count_reduction(Domain &domain, std::span<const ReductionItem> items,
+                        const Summation &summation) {
+  Traffic traffic;
+  for (const Kind kind : kinds_of_rank(domain, summation.layout)) {
+    const Traffic sent = reduction_traffic(domain, items, summation, kind.rank);
+    traffic.bytes += kind.count * sent.bytes;
+    traffic.messages += kind.count * sent.messages;
+  }
+  return traffic;
 }
 
 } // namespace fusion

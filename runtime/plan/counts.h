@@ -3,7 +3,7 @@
 #pragma once
 
 #include "comm/domain.h"
-#include "fusion/exchange.h"
+#include "comm/reduction.h"
 
 namespace fusion {
 
@@ -12,10 +12,11 @@ Traffic count_halo(Domain &domain, const Array &array, std::span<const HaloDim> 
 Traffic count_slice(Domain &domain, const Array &target, const Array &source);
 Traffic count_gather(Domain &domain, const Array &target, const Array &source);
 Traffic count_scan(Domain &domain, const Array &array, int axis, bool reproducible);
-Traffic count_reduction(Domain &domain, std::span<const ReductionItem> items, int layout,
-                        std::span<const int> axes, bool reproducible);
+Traffic count_reduction(Domain &domain, std::span<const ReductionItem> items,
+                        const Summation &summation);
 
-/// Ranks whose shares in a layout have the same sizes and touch the same ends.
+/// Ranks whose shares in a layout have the same sizes and touch the same ends. Each part of a
+/// mosaic is of its own kind.
 struct Kind {
   int rank; ///< The first of them.
   Index count;

@@ -13,10 +13,20 @@ namespace {
 std::set<int> likely_fullest(Domain &domain) {
   std::set<int> ranks = {0, domain.communicator().size() - 1};
   for (int layout = 0; layout < std::ssize(domain.layouts); ++layout) {
+    const ProcessGrid &grid = domain.grid(layout);
     int inner = 0;
-    for (const int axis : domain.layouts[layout].axes)
-      inner += domain.grid(layout).along(axis).stride;
+    for (const ProcessGrid::Side &side : grid.sides().subspan(grid.mosaic() ? 1 : 0))
+      inner += side.stride;
     ranks.insert(inner);
+    // Any shape of a mosaic's parts may be the fullest.
+    std::set<std::vector<Index>> shapes;
+    for (int part = 0; grid.mosaic() && part < grid.mosaic()->parts(); ++part) {
+      std::vector<Index> shape;
+      for (const Interval side : grid.mosaic()->boxes[part].dims)
+        shape.push_back(side.size());
+      if (const int first = part * grid.sides()[0].stride; shapes.insert(shape).second)
+        ranks.insert({first, first + inner});
+    }
   }
   return ranks;
 }

@@ -164,11 +164,9 @@ Halo &Understudy::stand_in(Halo &real, const Array &array, Items<HaloDim> dims, 
 }
 
 Reduction &Understudy::stand_in(Reduction &real, const std::string &name,
-                                Items<ReductionItem> items, int layout, Items<int> axes,
-                                Site site) {
-  const auto count = [this, items = std::vector(items), layout,
-                      axes = std::vector(axes)](Domain &domain) {
-    return count_reduction(domain, items, layout, axes, reproducible);
+                                Items<ReductionItem> items, const Summation &summation, Site site) {
+  const auto count = [items = std::vector(items), summation](Domain &domain) {
+    return count_reduction(domain, items, summation);
   };
   return hire<ReductionStandIn>(real, items, Account{name, "combine", site, count});
 }

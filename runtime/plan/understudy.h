@@ -3,6 +3,7 @@
 #pragma once
 
 #include "comm/array_redistribution.h"
+#include "comm/reduction.h"
 #include "fusion/program.h"
 #include "fusion/solve.h"
 #include "plan/memory_forecast.h"
@@ -29,7 +30,7 @@ public:
   Sweep &stand_in(Sweep &real, int layout, Items<SweepDim> dims);
   Halo &stand_in(Halo &real, const Array &array, Items<HaloDim> dims, HaloNeeds needs, Site site);
   Reduction &stand_in(Reduction &real, const std::string &name, Items<ReductionItem> items,
-                      int layout, Items<int> axes, Site site);
+                      const Summation &summation, Site site);
   Redistribution &stand_in(ArrayRedistribution &real, Site site);
   Transform &stand_in(spectral::Problem problem, Text label, int threads, Site site);
   Solver &stand_in(solve::Equation &real);

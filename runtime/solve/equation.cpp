@@ -62,15 +62,36 @@ const MethodEntry &Equation::entry(Method wanted) const {
 bool Equation::uses_petsc() const { return &entry_of(methods[0]) == &petsc_entry; }
 
 void Equation::add_to(Workload &workload) const {
+  std::vector<int> velocity;
+  for (const SystemAxis &along : system.axes) {
+    const auto lacks = [&](const Unknown &other) { return other.dim_along(along.axis) < 0; };
+    if (goes_by_chains() && std::ranges::any_of(system.unknowns, lacks))
+      velocity.push_back(along.axis);
+  }
+  const auto is_velocity = [&](int axis) { return std::ranges::count(velocity, axis) > 0; };
+  // Only chains and PETSc take a mosaic, and only of velocities that each unknown has all or none
+  // of.
+  const auto takes_mosaic = [&](Method own) {
+    return &entry(own) == &chains_entry || &entry(own) == &petsc_entry;
+  };
+  const auto has_all_or_none = [&](const Unknown &unknown) {
+    const auto count = std::ranges::count_if(unknown.dims, is_velocity, &OperatorDim::axis);
+    return count == 0 || count == std::ssize(velocity);
+  };
+  const bool tiles = std::ranges::all_of(methods, takes_mosaic) &&
+                     std::ranges::all_of(system.unknowns, has_all_or_none);
+  workload.fences.push_back(velocity);
+  for (const SystemAxis &along : system.axes)
+    if (!tiles || !is_velocity(along.axis))
+      workload.fences.push_back({along.axis});
   if (uses_petsc())
     return;
+  std::vector<Shape> &tie = workload.ties.emplace_back();
   for (const Unknown &unknown : system.unknowns) {
-    Shape shape{unknown.layout, unknown.element, {}};
+    Shape &shape = tie.emplace_back(Shape{unknown.layout, unknown.element, {}});
     std::vector<int> coupled;
     for (const OperatorDim &dim : unknown.dims) {
-      const auto lacks = [&](const Unknown &other) { return other.dim_along(dim.axis) < 0; };
-      const bool is_velocity = goes_by_chains() && std::ranges::any_of(system.unknowns, lacks);
-      if (system.along(dim.axis).coupling != Coupling::none && !is_velocity)
+      if (system.along(dim.axis).coupling != Coupling::none && !is_velocity(dim.axis))
         coupled.push_back(static_cast<int>(shape.dims.size()));
       shape.dims.push_back({dim.axis, dim.points, 0, 0, false});
     }

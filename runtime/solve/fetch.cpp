@@ -15,13 +15,10 @@ LocalArray::LocalArray(const System &system, const Array &source,
   const int dims = source.rank;
   if (!ranks.most(volume(dims, intersect(dims, own, source.owned)) < volume(dims, own)))
     return;
-  Shares sources, targets;
-  for (int rank = 0; rank < ranks.size(); ++rank) {
-    Array share = source;
-    system.domain().deal(share, rank);
-    sources.push_back({share.owned});
+  const Shares sources = as_sources(system.domain(), source, owned_shares(system.domain(), source));
+  Shares targets;
+  for (int rank = 0; rank < ranks.size(); ++rank)
     targets.push_back({wanted(rank)});
-  }
   house(own);
   const std::unique_ptr<Exchange> exchange = make_unreported_exchange(
       system.run.lanes, ranks,

@@ -11,8 +11,7 @@ struct GridSide {
 };
 
 std::vector<GridSide> sides_of(const Problem &problem, bool in_modes,
-                               std::span<const Layout> layouts,
-                               std::span<const std::vector<int>> parts, int ranks) {
+                               std::span<const Layout> layouts, const Grids &grids, int ranks) {
   std::vector<GridSide> sides;
   if (in_modes && problem.mode_sides) {
     for (const Side &side : *problem.mode_sides)
@@ -21,10 +20,14 @@ std::vector<GridSide> sides_of(const Problem &problem, bool in_modes,
   }
   const int layout = in_modes ? problem.mode_layout : problem.space_layout;
   int stride = ranks;
+  if (const Mosaic *mosaic = layout == replicated ? nullptr : grids[layout].mosaic.get()) {
+    stride /= mosaic->parts();
+    sides.push_back({{Side::copies, mosaic->parts(), stride, nullptr}, mosaic->axes[0]});
+  }
   for (std::size_t i = 0; layout != replicated && i < layouts[layout].axes.size(); ++i) {
     const int axis = layouts[layout].axes[i];
-    stride /= parts[layout][i];
-    Side side{Side::copies, parts[layout][i], stride, nullptr};
+    stride /= grids[layout].parts[i];
+    Side side{Side::copies, grids[layout].parts[i], stride, nullptr};
     for (int dim = 0; dim < problem.rank(); ++dim) {
       const ProblemDim &own = problem.dims[dim];
       const bool replaced = in_modes && own.transformed() && !problem.is_filter();
@@ -64,11 +67,14 @@ Box share_of(const Distribution &sides, Box whole, int rank) {
   return whole;
 }
 
-Teams::Teams(const Problem &problem, std::span<const Layout> layouts,
-             std::span<const std::vector<int>> parts, int ranks)
+Teams::Teams(const Problem &problem, std::span<const Layout> layouts, const Grids &grids, int ranks)
     : size(ranks) {
-  std::vector<GridSide> near = sides_of(problem, false, layouts, parts, ranks),
-                        far = sides_of(problem, true, layouts, parts, ranks);
+  if (problem.space_layout != replicated) {
+    mosaic = grids[problem.space_layout].mosaic;
+    ranks_a_tile = ranks / grids[problem.space_layout].mosaic_parts();
+  }
+  std::vector<GridSide> near = sides_of(problem, false, layouts, grids, ranks),
+                        far = sides_of(problem, true, layouts, grids, ranks);
   std::erase_if(near, [&](const GridSide &own) {
     const Side &side = own.side;
     if (side.dim >= 0 && problem.dims[side.dim].transformed())
@@ -98,7 +104,11 @@ Teams::Teams(const Problem &problem, std::span<const Layout> layouts,
 }
 
 Box Teams::box_of(const Problem &problem, int rank) const {
-  return share_of(between, problem.whole(), rank);
+  Box box = share_of(between, problem.whole(), rank);
+  for (int dim = 0; mosaic && dim < problem.rank(); ++dim)
+    if (const int position = mosaic->position_of(problem.dims[dim].declared.axis); position >= 0)
+      box[dim] = intersect(box[dim], mosaic->boxes[rank / ranks_a_tile][position]);
+  return box;
 }
 
 } // namespace fusion::spectral

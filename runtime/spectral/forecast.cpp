@@ -4,15 +4,14 @@
 
 namespace fusion::spectral {
 
-bool trades_modes(const Problem &problem, std::span<const Layout> layouts,
-                  std::span<const std::vector<int>> parts, int ranks) {
-  return problem.is_filter() && Teams(problem, layouts, parts, ranks).size > 1;
+bool trades_modes(const Problem &problem, std::span<const Layout> layouts, const Grids &grids,
+                  int ranks) {
+  return problem.is_filter() && Teams(problem, layouts, grids, ranks).size > 1;
 }
 
-Forecast forecast(const Problem &problem, std::span<const Layout> layouts,
-                  std::span<const std::vector<int>> parts, const Communicator &ranks, int threads,
-                  const SupportOf &support_of) {
-  const Teams teams(problem, layouts, parts, ranks.size());
+Forecast forecast(const Problem &problem, std::span<const Layout> layouts, const Grids &grids,
+                  const Communicator &ranks, int threads, const SupportOf &support_of) {
+  const Teams teams(problem, layouts, grids, ranks.size());
   const Tuning tuning = Tuning::current(threads);
   // Most teams are alike: they need the same part of the multiplier, or keep as many modes.
   std::map<std::vector<Index>, Support> supports;
@@ -29,7 +28,8 @@ Forecast forecast(const Problem &problem, std::span<const Layout> layouts,
       continue;
     std::vector<Index> place, sizes;
     for (int dim = 0; dim < problem.rank(); ++dim) {
-      place.push_back(problem.dims[dim].declared.in_multiplier ? box[dim].begin : 0);
+      if (problem.dims[dim].declared.in_multiplier)
+        place.insert(place.end(), {box[dim].begin, box[dim].end});
       sizes.push_back(box[dim].size());
     }
     if (!supports.contains(place))

@@ -18,14 +18,13 @@ struct Forecast {
 /// The modes that a team keeps, given its points on the space side.
 using SupportOf = std::function<Support(const Box &)>;
 
-/// `parts` is what `plan_splits` gives for `layouts`, and `threads` is for each rank. `ranks` may
+/// `grids` is what `plan_splits` gives for `layouts`, and `threads` is for each rank. `ranks` may
 /// be imagined. `support_of` is asked once for each box that could have modes of its own.
-Forecast forecast(const Problem &problem, std::span<const Layout> layouts,
-                  std::span<const std::vector<int>> parts, const Communicator &ranks, int threads,
-                  const SupportOf &support_of);
+Forecast forecast(const Problem &problem, std::span<const Layout> layouts, const Grids &grids,
+                  const Communicator &ranks, int threads, const SupportOf &support_of);
 
 /// Whether the multiplier could change the forecast's traffic.
-bool trades_modes(const Problem &problem, std::span<const Layout> layouts,
-                  std::span<const std::vector<int>> parts, int ranks);
+bool trades_modes(const Problem &problem, std::span<const Layout> layouts, const Grids &grids,
+                  int ranks);
 
 } // namespace fusion::spectral

@@ -162,14 +162,14 @@ Route choose_route(const Problem &problem, const Teams &teams, const Box &box,
 }
 
 Problem with_fixed_order(Problem problem, std::span<const Layout> layouts) {
-  std::vector<std::vector<int>> parts;
+  Grids grids;
   for (const Layout &layout : layouts)
-    for (std::vector<int> &own = parts.emplace_back(); own.size() < layout.axes.size();)
+    for (std::vector<int> &own = grids.emplace_back().parts; own.size() < layout.axes.size();)
       own.push_back(own.empty() ? 2 : 1);
   // The sides of a solve's modes depend on the real split.
   Problem nominal = problem;
   nominal.mode_sides.reset();
-  const Teams teams(nominal, layouts, parts, 2);
+  const Teams teams(nominal, layouts, grids, 2);
   problem.fixed_order =
       choose_route(nominal, teams, teams.box_of(nominal, 0), nominal.all_modes()).order;
   return problem;

@@ -40,7 +40,7 @@ void Backlog::open(int new_layout, Items<int> axes, Index new_bytes,
     const std::size_t dim = dims.size();
     dims.push_back({axis, true, false});
     parts[dim] = run.domain.grid(layout).along(axis).parts;
-    const Index size = run.domain.axes[axis].slots() / parts[dim];
+    const Index size = run.domain.fewest_slots(layout, axis);
     points *= static_cast<double>(size);
     longest_lags[dim] = std::min(size / (dim == 0 ? threads : 1) / lags_a_piece, tuning.time_depth);
     if (dim + 1 < axes.size())

@@ -39,8 +39,7 @@ RESPONSE = TESTS / "conformance" / "linked" / "response.fus"
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_each_layout_and_strategy_gives_the_physics_and_sends_what_was_planned(name):
     program = compile_spec(EXAMPLES / f"{name}.fus", Path("program").absolute())
-    # Only a response solve heeds the strategy.
-    strategies = ["auto"] if name == "cyclone" else ["reduce", "local"]
+    strategies = ["reduce", "local"]
     for ranks, layout, how in itertools.product((3, 4, 6), LAYOUTS[name], strategies):
         words, out = ["--prefer", layout, "--integrals", how], f"{ranks}-{layout}-{how}"
         report = reported(program, *words, out=out, ranks=ranks)
@@ -50,6 +49,18 @@ def test_each_layout_and_strategy_gives_the_physics_and_sends_what_was_planned(n
         assert (doubts, plan_errors(forecast | {"estimates": []}, report)) == ([], []), out
     if name == "flux_tube":
         check_large_plans(program)
+        check_mosaics(program)
+
+
+def check_mosaics(program):
+    """Five ranks divide none of the velocities."""
+    for how in ("reduce", "local"):
+        words = ["--split", "xyles=species+mu+v:5", "--integrals", how]
+        report = reported(program, *words, out=how, ranks=5)
+        assert differences("3-species,mu,v,ky,kx-local", how) == []
+        assert plan_errors(plan(program, *words, ranks=5) | {"estimates": []}, report) == []
+    forecast = plan(program, *PAPER, ranks=101)
+    assert forecast["splits"]["xyles"]["species+mu+v"] == 101 and forecast["balance"] > 0.9
 
 
 def check_large_plans(program):

@@ -56,7 +56,7 @@ TEST(Reduction, MixedItemsGoInOneMessageOverTheNamedAxes) {
           test.context, {{&any, Combiner::max}, {&sums, Combiner::sum}, {&lows, Combiner::min}}, 0,
           {0, 2}, here);
       Reduction &plain = declare_reduction(test.context, {{&highs, Combiner::max}}, 0, {1}, here);
-      const auto [parts, part, stride] = test.along(0);
+      const auto [parts, part, stride, tile] = test.along(0);
       for (const int pass : {0, 1}) {
         for (const Index s : {0, 1, 2}) {
           at<bool>(any, {s}) = part == s + pass;

@@ -4,10 +4,11 @@ namespace fusion {
 namespace {
 
 using Parts = std::vector<int>;
+using AllParts = std::vector<Parts>;
 
 /// Plans one layout `d` of the axes x, y, z..., in that order.
-Parts plan(const std::vector<Index> &sizes, int ranks, const SplitWishes &wishes = {},
-           Index margin = 0) {
+Grid grid_for(const std::vector<Index> &sizes, int ranks, const SplitWishes &wishes = {},
+              Index margin = 0) {
   std::vector<Axis> axes;
   Layout layout{"d", {}};
   for (const Index size : sizes) {
@@ -19,6 +20,11 @@ Parts plan(const std::vector<Index> &sizes, int ranks, const SplitWishes &wishes
   for (const int axis : layout.axes)
     workload.shapes[0].dims.push_back({axis, Points::whole, margin, 0, false});
   return plan_splits(axes, {&layout, 1}, workload, wishes, ranks)[0];
+}
+
+Parts plan(const std::vector<Index> &sizes, int ranks, const SplitWishes &wishes = {},
+           Index margin = 0) {
+  return grid_for(sizes, ranks, wishes, margin).parts;
 }
 
 /// A torus of the axes s, chi and phi, with the modes of the two angles.
@@ -50,8 +56,12 @@ struct Torus {
     return {layout, Element::real, {whole(s), whole(chi), whole(phi)}};
   }
 
-  Grids plan(const std::vector<Layout> &layouts, int ranks, const SplitWishes &wishes = {}) const {
-    return plan_splits(axes, layouts, workload, wishes, ranks);
+  AllParts plan(const std::vector<Layout> &layouts, int ranks,
+                const SplitWishes &wishes = {}) const {
+    AllParts all;
+    for (const Grid &grid : plan_splits(axes, layouts, workload, wishes, ranks))
+      all.push_back(grid.parts);
+    return all;
   }
 
   std::vector<Axis> axes;
@@ -84,7 +94,7 @@ TEST(Splits, GivesASpectrumTheFewestTransposes) {
   Torus torus(1);
   torus.transform(TransformKind::forward, 0, 1);
   EXPECT_EQ(torus.plan({{"real", {Torus::phi}}, {"modes", {Torus::kphi, Torus::kchi}}}, 4),
-            (Grids{{4}, {1, 4}}));
+            (AllParts{{4}, {1, 4}}));
 }
 
 TEST(Splits, MakesARedistributionVanish) {
@@ -92,10 +102,10 @@ TEST(Splits, MakesARedistributionVanish) {
   torus.workload = {{Torus::field(0), Torus::field(1)}, {}};
   const std::vector<Layout> layouts = {{"a", {Torus::phi, Torus::s}},
                                        {"b", {Torus::chi, Torus::s}}};
-  EXPECT_EQ(torus.plan(layouts, 4), (Grids{{4, 1}, {4, 1}}));
+  EXPECT_EQ(torus.plan(layouts, 4), (AllParts{{4, 1}, {4, 1}}));
   torus.workload.moves.push_back({Torus::field(0), Torus::field(1), {}, false, true});
-  EXPECT_EQ(torus.plan(layouts, 4, {{"a=s:4"}, ""}), (Grids{{1, 4}, {1, 4}}));
-  EXPECT_EQ(torus.plan(layouts, 4), (Grids{{1, 4}, {1, 4}}));
+  EXPECT_EQ(torus.plan(layouts, 4, {{"a=s:4"}, ""}), (AllParts{{1, 4}, {1, 4}}));
+  EXPECT_EQ(torus.plan(layouts, 4), (AllParts{{1, 4}, {1, 4}}));
 }
 
 TEST(Splits, NeverOnlyReplicatesTheLargeArrays) {
@@ -127,6 +137,14 @@ TEST(Splits, FollowsTheUser) {
   EXPECT_EQ(plan({64, 64}, 6, {{"y:6"}, ""}), (Parts{1, 6}));
 }
 
+TEST(Splits, MakesAMosaicOnlyWhereNoGridBalances) {
+  EXPECT_EQ(grid_for({2, 4, 12}, 11).mosaic_parts(), 11);
+  EXPECT_EQ(grid_for({2, 4, 12}, 12).mosaic_parts(), 1);
+  EXPECT_EQ(grid_for({2, 4, 12, 1100}, 11).mosaic_parts(), 1);
+  EXPECT_EQ(grid_for({2, 4, 12}, 11, {}, 1).mosaic_parts(), 1);
+  EXPECT_EQ(plan({2, 4, 12}, 22, {{"x+z:11,y:2"}, ""}), (Parts{1, 2, 1}));
+}
+
 TEST(Splits, ExplainsWhatCannotBeDone) {
   const auto error = [](const std::string &split, const std::string &prefer = "") {
     return error_of([&] { plan({8, 8}, 4, {{split}, prefer}); });
@@ -135,6 +153,8 @@ TEST(Splits, ExplainsWhatCannotBeDone) {
   EXPECT_HAS(error("home=x:4"), "unknown decomposition 'home'; choose from d");
   EXPECT_HAS(error("d=q:4"), "'d' splits no axis named 'q'; choose from x, y");
   EXPECT_HAS(error("d=x:2,x:2"), "named twice");
+  EXPECT_HAS(error("d=x+x:4"), "named twice");
+  EXPECT_HAS(error_of([] { plan({2, 2}, 5, {{"x+y:5"}, ""}); }), "at most 4 parts");
   for (const Text grid : {"d=x", "d=x:0", "d=x:-4", "d=x:4.0", "d=x:4,", "d=x:99999999999"})
     EXPECT_HAS(error(grid), "expected AXIS:N");
   EXPECT_HAS(error("d=x:4", "w"), "--prefer: unknown axis 'w'");

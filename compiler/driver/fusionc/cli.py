@@ -19,7 +19,7 @@ PROGRAM_OPTIONS = {
     "--split": ("NAME=AXIS:N,...", "fix a decomposition's process grid"),
     "--prefer": ("AXIS,...", "the order in which axes are split"),
     "--exchange": ("HOW", "auto, pairwise, isend, alltoallv, alltoallw or shared"),
-    "--integrals": ("HOW", "in a response solve: auto, reduce or local"),
+    "--integrals": ("HOW", "sums over split axes: auto, reduce or local"),
     "--tile-kib": ("N", "the data in a tile (default: a quarter of a core's L2 cache)"),
     "--time-depth": ("N", "the most steps in a tile (default: 32)"),
     "--out": ("DIR", "where results go (default: the spec's name, then .out)"),

@@ -62,7 +62,8 @@ class Tuner:
                 best = self._vary(best, "--split", self._splits(best, layout, parts))
             if kinds & {"transpose", "transform", "solve"}:
                 best = self._vary(best, "--exchange", [[how] for how in EXCHANGES])
-            if any(solve["method"] == "response" for solve in self.report.get("solves", ())):
+            methods = {solve["method"] for solve in self.report.get("solves", ())}
+            if "combine" in kinds or "response" in methods:
                 best = self._vary(best, "--integrals", [["reduce"], ["local"]])
         if kinds & {"kernel", "interp", "lines"}:
             best = self._vary(best, "--tile-kib", [[str(size)] for size in TILE_KIB])
@@ -105,7 +106,7 @@ class Tuner:
         present = {axis: count for axis, count in parts.items() if count > 1}
         spelt = [
             ",".join(f"{axis}:{count}" for axis, count in grid.items())
-            for grid in grids(list(parts), best.ranks)
+            for grid in grids([axis for axis in parts if "+" not in axis], best.ranks)
             if grid != present
         ]
         return [[*best.settings.get("--split", []), f"{layout}={grid}"] for grid in spelt]

@@ -27,12 +27,10 @@ Division::Division(const Arrangement &arrangement, Domain &domain, bool deals)
       sides.push_back({Side::copies, ranks, 1, nullptr});
     return;
   }
-  std::vector<Cut> in_the_way;
-  for (const int axis : domain.layouts[layout].axes) {
-    const Cut cut = domain.grid(layout).along(axis, 0);
+  std::vector<ProcessGrid::Side> in_the_way;
+  for (const ProcessGrid::Side &cut : domain.grid(layout).sides()) {
+    const int axis = cut.axis;
     const int dim = arrangement.is_modal(axis) ? -1 : arrangement.whole.dim_along(axis);
-    if (cut.parts == 1)
-      continue;
     if (dim >= 0)
       sides.push_back({dim, cut.parts, cut.stride, &domain.axes[axis]});
     else if (deals && std::ranges::count(arrangement.system.axes, axis, &SystemAxis::axis) > 0)
@@ -40,7 +38,7 @@ Division::Division(const Arrangement &arrangement, Domain &domain, bool deals)
     else
       sides.push_back({Side::copies, cut.parts, cut.stride, nullptr});
   }
-  for (const Cut &cut : in_the_way)
+  for (const ProcessGrid::Side &cut : in_the_way)
     for (int rest = cut.parts, prime = 2; rest > 1; ++prime)
       while (rest % prime == 0) {
         rest /= prime;

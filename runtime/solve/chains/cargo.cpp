@@ -1,5 +1,6 @@
 #include "solve/chains/cargo.h"
 
+#include "comm/box_tree.h"
 #include "core/run.h"
 #include "solve/chains/weights.h"
 
@@ -135,9 +136,7 @@ void Cargo::copy_solved(const Array &target, const Array &source) const {
   const View to(target), from(source),
       flags = mask ? View(mask->array, stage)
                    : View(reinterpret_cast<std::byte *>(&always), Element::boolean, 0, {});
-  Box box = system.inside_walls(system.unknowns[number]);
-  for (int dim = 0; dim < stage.rank; ++dim)
-    box[dim] = intersect(box[dim], stage.owned[dim]);
+  const Box box = intersect(stage.rank, system.inside_walls(system.unknowns[number]), stage.owned);
   with_type(system.unknowns[number].element == Element::complex ? Element::complex : Element::real,
             [&]<class T>(T) {
               // A real is the first part of a complex.

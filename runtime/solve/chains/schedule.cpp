@@ -61,7 +61,10 @@ Cut Schedule::cut_of(std::span<const int> axes, int rank) const {
   Cut all;
   for (const int axis : axes) {
     const Cut cut = domain.grid(chains.form.layout()).along(axis, rank);
-    all = {all.parts * cut.parts, all.part * cut.parts + cut.part, 0};
+    // A mosaic counts once.
+    if (!cut.tile || !all.tile)
+      all = {all.parts * cut.parts, all.part * cut.parts + cut.part, 0,
+             cut.tile ? cut.tile : all.tile};
   }
   return all;
 }
@@ -296,9 +299,11 @@ double Schedule::heaviest_rows() const {
 double Schedule::heaviest_sweep() const {
   const Form &form = chains.form;
   Index most = 0;
-  // A team's first member has the largest box.
-  for (int seat = 0; seat < seats(); seat += team_size)
-    most = std::max(most, points_in_team(seat) * velocity_of(rank_at[seat]).count());
+  for (int first = 0; first < seats(); first += team_size) {
+    const Index points = points_in_team(first);
+    for (int seat = first; seat < first + team_size; ++seat)
+      most = std::max(most, points * velocity_of(rank_at[seat]).count());
+  }
   return static_cast<double>(most) * seats() /
          static_cast<double>(form.cells.count() * form.line_points * form.velocity.count());
 }

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/strided.h"
+#include "solve/points.h"
 
 #include <limits>
 
@@ -52,15 +53,11 @@ Numbering::Share Numbering::share_of(const Unknown &unknown, Index first_key) co
   share.array = system.share_of(unknown, ranks.rank());
   share.whole = system.domain().whole(share.array);
   share.first_key = first_key;
-  int parts = 1, first_holder = 0;
-  for (int dim = 0; dim < unknown.rank(); ++dim) {
-    const Cut cut = share.cuts[dim] =
-        system.domain().grid(unknown.layout).along(share.array.dims[dim]);
-    parts *= cut.parts;
-    first_holder += cut.part * cut.stride;
-  }
-  if (parts < ranks.size())
-    share.copies = std::make_unique<Communicator>(ranks, first_holder);
+  const ProcessGrid &grid = system.domain().grid(unknown.layout);
+  const AxisList split = system.domain().split_axes(share.array);
+  share.own_first_holder = ranks.rank() - grid.first_of_group(split, ranks.rank());
+  if (grid.group_size(split) < ranks.size())
+    share.copies = std::make_unique<Communicator>(ranks, share.own_first_holder);
   return share;
 }
 
@@ -105,16 +102,9 @@ void Numbering::for_each_point(const std::function<void(const Place &, int)> &vi
 
 int Numbering::owner(const Place &place) const {
   const Share &share = shares[place.unknown];
-  int rank = 0;
-  for (int dim = 0; dim < share.array.rank; ++dim) {
-    const Cut &cut = share.cuts[dim];
-    const Interval own = share.array.slots[dim];
-    const Index slot = place.index[dim];
-    const bool here = own.begin <= slot && slot < own.end;
-    rank += cut.stride *
-            (here ? cut.part : system.axis(share.array.dims[dim].axis).owner(cut.parts, slot));
-  }
-  return rank;
+  return contains(share.array.rank, share.array.slots, place.index)
+             ? share.own_first_holder
+             : system.domain().first_holder(share.array, place.index);
 }
 
 int Numbering::row_of(const Place &place) const {

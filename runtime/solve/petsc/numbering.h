@@ -41,7 +41,7 @@ private:
   struct Share {
     Array array; ///< Only its boxes.
     Box whole;
-    Cut cuts[max_rank];
+    int own_first_holder; ///< Of this rank's points.
     Index first_key;
     std::unique_ptr<Communicator> copies; ///< The ranks with the same points, if there are others.
     /// For each owned point, where its values are among the unknown's on this rank, or `no_row`.
