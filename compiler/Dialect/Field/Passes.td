@@ -135,8 +135,8 @@ def ExpandLinkedShifts : Field_Pass<"expand-linked-shifts"> {
     Assumes no `either`. Leaves no `field.linked_shift`. Only the planes beside the join go to other
     modes, unless the shift is of more than four points.
 
-    With `k = index(kx) + twist`, `linked_shift(u, z, +1)` becomes
-    `select(index(z) == n - 1, select(0 <= k < size(kx), u[z: 0][kx: k], 0), u[z+1])`.
+    With `k = index(kx) + twist` and `on = 0 <= k < size(kx)`, `linked_shift(u, z, +1)` becomes
+    `select(index(z) == n - 1, select(on, u[z: 0][kx: select(on, k, index(kx))], 0), u[z+1])`.
   }];
 }
 

@@ -30,20 +30,27 @@ Value expand(LinkedShiftOp op, const SymbolTable &symbols) {
     input = broadcast.getInput();
   Value here = join.indexAlong(join.line), result = builder.shift(input, line, 2 * steps);
 
+  // Where a chain ends a point reads itself, so that nothing is fetched only to be dropped.
+  const auto orOwn = [&](Value goesOn, Value index, Dim dim) {
+    return builder.map(MapKind::select, {goesOn, index, join.indexAlong(dim)});
+  };
   const bool varies = pointsAlong(dimsOf(input), partner).has_value();
   if (!varies || std::abs(steps) > mostPlanes) {
     Value position = join.moved(here, steps), index = join.partnerIndex(position);
+    Value goesOn = join.isOnPartner(index);
     if (varies)
-      result = pickAlong(builder, input, {line, partner}, {position, index});
-    return builder.zeroUnless(join.isOnPartner(index), result);
+      result = pickAlong(builder, input, {line, partner},
+                         {orOwn(goesOn, position, join.line), orOwn(goesOn, index, join.partner)});
+    return builder.zeroUnless(goesOn, result);
   }
   for (int64_t depth = 0; depth < std::abs(steps); ++depth) {
     Value edge =
         steps > 0 ? join.moved(join.countAlong(join.line), -1 - depth) : builder.integer(depth);
     Value position = join.moved(edge, steps), index = join.partnerIndex(position);
     Value plane = pickAlong(builder, input, line, position);
-    plane = pickAlong(builder, plane, partner, index);
-    plane = builder.zeroUnless(join.isOnPartner(index), plane);
+    Value goesOn = join.isOnPartner(index);
+    plane = pickAlong(builder, plane, partner, orOwn(goesOn, index, join.partner));
+    plane = builder.zeroUnless(goesOn, plane);
     result = builder.map(MapKind::select, {builder.map(MapKind::eq, {here, edge}), plane, result});
   }
   return result;
