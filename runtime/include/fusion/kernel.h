@@ -6,6 +6,7 @@
 
 #include "fusion/elementary.h"
 #include "fusion/exchange.h"
+#include "fusion/fetch.h"
 #include "fusion/interp.h"
 #include "fusion/math.h"
 #include "fusion/processor.h"
