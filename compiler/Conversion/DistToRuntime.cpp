@@ -48,6 +48,10 @@ public:
                                    b.getType<rt::VariableType>(convert(state.getType())));
     }
     openOutputs(entry.front());
+    entry.walk([&](GatherOp gather) {
+      if (!gather.getIndices().empty())
+        fetches[gather] = setUp.declareFetch(gather);
+    });
   }
 
   /// Gives false for an op that has no lowering.
@@ -410,6 +414,8 @@ private:
   }
 
   Value lower(GatherOp op) {
+    if (Value fetch = fetches.lookup(op))
+      return tell(fetch, "run");
     return ask(nullptr, "gather", {op.getTarget(), op.getSource(), site()});
   }
 
@@ -473,6 +479,7 @@ private:
   DenseMap<StringAttr, Value> variables;
   DenseMap<Value, Value> reductions;     ///< By their first buffer.
   DenseMap<Value, std::string> locators; ///< For each scheme.
+  DenseMap<Operation *, Value> fetches;  ///< For each gather with indices.
   DenseSet<Value> feeders;               ///< Of the current time loop.
   int tableHolders = 0;
 };

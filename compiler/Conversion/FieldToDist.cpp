@@ -163,22 +163,38 @@ private:
                         [&](StringAttr axis) { return axes.maySplit(axis, user); });
   }
 
-  static Value wholeCopy(OpBuilder &builder, Operation *user, Value source, ArrayAttr names) {
+  static GatherOp wholeCopy(OpBuilder &builder, Operation *user, Value source, ArrayAttr names) {
     Value target = newBuffer(user, bufferOf(source).getName() + ".whole", Storage::computed,
                              bufferOf(source).getType().getElement(), storedDims(source));
     bufferOf(target).setUnsplitAttr(names);
-    GatherOp::create(builder, user->getLoc(), target, source);
-    return target;
+    return GatherOp::create(builder, user->getLoc(), target, source, ValueRange());
   }
 
   /// What a loop does not change is gathered before it, and picks in one block share a gather.
   Value gather(Value source, field::PickOp pick) {
     Operation *loop = loopBetween(pick.getInput().getDefiningOp(), pick);
     OpBuilder builder(loop ? loop : pick.getOperation());
-    Value &target = gathered[{pick.getInput(), pick.getAxes(), builder.getBlock()}];
-    if (!target)
-      target = wholeCopy(builder, pick, source, pick.getAxes());
-    return target;
+    GatherOp &shared = gathered[{pick.getInput(), pick.getAxes(), builder.getBlock()}];
+    const bool takesAll = shared && shared.getIndices().empty();
+    if (!shared)
+      shared = wholeCopy(builder, pick, source, pick.getAxes());
+    const SmallVector<Value> tables = tablesOf(pick);
+    if (takesAll || tables.empty())
+      shared.getIndicesMutable().clear();
+    else
+      shared.getIndicesMutable().append(tables);
+    return shared.getTarget();
+  }
+
+  /// The buffers of a pick's indices, if those are steady.
+  SmallVector<Value> tablesOf(field::PickOp pick) const {
+    if (!pick->hasAttr(steadyAttrName))
+      return {};
+    return llvm::map_to_vector(pick.getIndices(), [&](Value index) {
+      Value table = holdings.buffers.at(index);
+      bufferOf(table)->setAttr(steadyAttrName, UnitAttr::get(pick.getContext()));
+      return table;
+    });
   }
 
   void lowerOp(field::ReadAtOp read) {
@@ -268,7 +284,7 @@ private:
     Value source = bufferFor(interp.getInput(), place);
     OpBuilder builder(place);
     if (!interp->hasAttr(choicesAttrName) && maySplit(interp.getAxes(), interp))
-      source = wholeCopy(builder, interp, source, interp.getAxes());
+      source = wholeCopy(builder, interp, source, interp.getAxes()).getTarget();
     Value coefficients = buildFits(interp, source, place, axes);
     copyAttribute(interp, place->getPrevNode(), choicesAttrName);
     return coefficients;
@@ -406,7 +422,7 @@ private:
   StorageOrder order;
   Holdings holdings;
   DenseMap<Operation *, Value> states;
-  DenseMap<std::tuple<Value, Attribute, Block *>, Value> gathered;
+  DenseMap<std::tuple<Value, Attribute, Block *>, GatherOp> gathered;
 };
 
 struct FieldToDist : impl::FieldToDistBase<FieldToDist> {

@@ -48,6 +48,8 @@ void addStages(OpPassManager &pm, const Options &options) {
     // Nothing merges arrays after this.
     pm.addPass(dist::createSinkFeet());
   }
+  // Nothing copies or merges the tables after this, so a pick and its gather read the same ones.
+  pm.addPass(dist::createTabulateIndices());
   pm.addPass(dist::createChooseStorage({.optimize = options.optimize}));
   pm.addPass(createFieldToDist());
   // Before its result could be given another layout than the field.

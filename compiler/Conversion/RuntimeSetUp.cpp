@@ -326,6 +326,42 @@ Value RuntimeSetUp::declareRedistribution(RedistributeOp move) {
                        Argument::word(margins ? "Reach::window" : "Reach::owned")});
 }
 
+/// The last statement that writes one of a gather's indices, or null if a branch holds one.
+static Operation *lastWriterOfIndices(GatherOp gather) {
+  Block &body = gather->getParentOfType<func::FuncOp>().front();
+  const auto isEarlier = [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); };
+  SmallVector<Operation *> writers;
+  for (Value index : gather.getIndices()) {
+    auto statements = llvm::map_to_vector(
+        index.getUsers(), [&](Operation *user) { return body.findAncestorOpInBlock(*user); });
+    writers.push_back(*llvm::min_element(statements, isEarlier));
+  }
+  if (!llvm::all_of(writers, llvm::IsaPred<SweepOp, RedistributeOp>))
+    return nullptr;
+  return *llvm::max_element(writers, isEarlier);
+}
+
+Value RuntimeSetUp::declareFetch(GatherOp gather) {
+  Arguments indices;
+  for (Value index : gather.getIndices()) {
+    Arguments reaches;
+    for (auto [dim, extent] : llvm::zip(storedDims(index), unpack(*bufferOf(index).getExtents())))
+      reaches.push_back(
+          Argument::braces(Arguments{extent.low, extent.high, axes.clips(dim, extent)}));
+    indices.push_back(Argument::braces({Argument::address(index), Argument::braces(reaches)}));
+  }
+  Operation *loop = loopBetween(allocation, gather);
+  OpBuilder builder(loop ? loop : gather.getOperation());
+  // The sooner, the less a dry run has skipped that might make it doubt the indices.
+  if (Operation *writer = lastWriterOfIndices(gather))
+    builder.setInsertionPointAfter(writer);
+  return rt::createCall(builder, rt::named("fetch", gather.getLoc()),
+                        builder.getType<rt::ObjectType>("Fetch"), "Fetch",
+                        {context, gather.getTarget(), gather.getSource(),
+                         axisNumbers(bufferOf(gather.getTarget()).getUnsplit()),
+                         Argument::braces(indices), Argument::site(gather.getLoc())});
+}
+
 Value RuntimeSetUp::declareReduction(CombineOp combine) {
   Arguments items;
   for (auto [buffer, combiner] :

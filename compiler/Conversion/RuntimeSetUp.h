@@ -23,6 +23,8 @@ public:
   Value declareRelay(dist::RelayOp relay);
   Value declareRedistribution(dist::RedistributeOp move);
   Value declareReduction(dist::CombineOp combine);
+  /// For a gather with indices, before any statement is lowered. It stands where they are known.
+  Value declareFetch(dist::GatherOp gather);
 
   /// Calls a method of the context.
   Value call(OpBuilder &builder, Location loc, Type result, const Twine &method,

@@ -24,6 +24,8 @@ constexpr int64_t unbounded = int64_t{1} << 60;
 
 /// On an array op of the `field` dialect: its value is kept in a buffer, not inlined.
 constexpr StringLiteral storedAttrName = "dist.stored";
+/// On a `field.pick`: its indices are computed once, before any loop. Also on their buffers.
+constexpr StringLiteral steadyAttrName = "dist.steady";
 /// On a `dist.accumulate` of a sum to a scalar: its terms go to the runtime's exact accumulator.
 constexpr StringLiteral exactAttrName = "dist.exact";
 /// On any op: the name that the user gave its value.

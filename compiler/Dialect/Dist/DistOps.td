@@ -389,10 +389,20 @@ def Dist_SliceOp : Dist_Op<"slice"> {
   let hasVerifier = 1;
 }
 
-def Dist_GatherOp : Dist_Op<"gather", [SameTypeOperands]> {
+def Dist_GatherOp : Dist_Op<"gather", [AllTypesMatch<["target", "source"]>]> {
   let summary = "Copies a buffer into one that every rank holds whole along some axes";
-  let arguments = (ins Dist_Target:$target, Dist_Source:$source);
-  let assemblyFormat = "$target `=` $source attr-dict `:` qualified(type($target))";
+  let description = [{
+    With `indices`, a rank is sure to get only the points that they name on its own extents. They
+    are written once, before any loop. Each pick that reads the target gives one for each of the
+    target's `unsplit` axes.
+  }];
+  let arguments = (ins Dist_Target:$target, Dist_Source:$source,
+                       Arg<Variadic<Dist_BufferType>, "where it is read", [MemRead]>:$indices);
+  let assemblyFormat = [{
+    $target `=` $source (`at` `(` $indices^ `:` type($indices) `)`)? attr-dict `:`
+    qualified(type($target))
+  }];
+  let hasVerifier = 1;
 }
 
 def Dist_RedistributeOp : Dist_Op<"redistribute", [SameTypeOperands]> {

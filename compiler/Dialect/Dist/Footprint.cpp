@@ -49,8 +49,13 @@ SmallVector<Footprint> footprintsOf(Operation *op, const Axes &axes) {
         for (Operation &stage : *holder.getBody())
           footprints.append(footprintsOf(&stage, axes));
       })
-      .Case<SliceOp, GatherOp, RedistributeOp>([&](auto copy) {
+      .Case<SliceOp, RedistributeOp>([&](auto copy) {
         footprints.push_back(footprintOfCopy(copy.getSourceMutable(), copy.getTarget(), axes));
+      })
+      .Case([&](GatherOp gather) {
+        footprints.push_back(footprintOfCopy(gather.getSourceMutable(), gather.getTarget(), axes));
+        for (OpOperand &index : gather.getIndicesMutable())
+          footprints.push_back({&index, axes.own(storedDims(index.get())), false});
       })
       .Case<RecordOp, FitOp, DisplaceOp, SetOperatorOp, InvertOp>([&](Operation *reader) {
         for (OpOperand &use : reader->getOpOperands())

@@ -61,6 +61,19 @@ def SinkFeet : Dist_Pass<"sink-feet"> {
   }];
 }
 
+def TabulateIndices : Dist_Pass<"tabulate-indices"> {
+  let summary = "Computes the indices of picks along split axes at the start, if nothing changes them";
+  let description = [{
+    Assumes bounded indices, and the layouts of `assign-layouts`. An index is *steady* if it is a
+    pointwise formula of params and positions. Where all those of a pick are, they are computed
+    straight after the declarations and kept, and the pick is marked `dist.steady`. Its gather then
+    knows what each rank reads. An index that is as large as the largest field, and cheap to
+    compute, is left alone.
+
+    In a loop, `u[x: 2*index(x)]` becomes `u[x: table]`, with `table = 2*index(x) % size(x)` before it.
+  }];
+}
+
 def ChooseStorage : Dist_Pass<"choose-storage"> {
   let summary = "Marks the array values that are kept in buffers; the rest are inlined";
   let description = [{

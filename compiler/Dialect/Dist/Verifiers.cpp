@@ -91,6 +91,16 @@ LogicalResult HaloOp::verify() {
   return success();
 }
 
+LogicalResult GatherOp::verify() {
+  if (getIndices().empty())
+    return success();
+  auto target = getTarget().getDefiningOp<BufferOp>();
+  if (!target || target.getUnsplit().empty() ||
+      getIndices().size() % target.getUnsplit().size() != 0)
+    return emitOpError("needs an index for each unsplit axis, for each pick");
+  return success();
+}
+
 LogicalResult SliceOp::verify() {
   size_t count = getAxes().size();
   if (getIndices().size() != count ||

@@ -76,6 +76,15 @@ func.func @too_few_widths(%u: !dist.buffer<f64, x, y>) {
 
 // -----
 
+func.func @gather_at_too_few_indices(%u: !dist.buffer<f64, x, y>, %i: !dist.buffer<i64, x>) {
+  %whole = dist.buffer "whole" computed {unsplit = ["x", "y"]} : !dist.buffer<f64, x, y>
+  // expected-error @+1 {{needs an index for each unsplit axis, for each pick}}
+  dist.gather %whole = %u at(%i : !dist.buffer<i64, x>) : !dist.buffer<f64, x, y>
+  return
+}
+
+// -----
+
 func.func @slice_of_itself(%u: !dist.buffer<f64, x>, %i: i64) {
   // expected-error @+1 {{needs one index for each axis that the target lacks}}
   dist.slice %u = %u ["x"] (%i) : !dist.buffer<f64, x>, !dist.buffer<f64, x>

@@ -132,7 +132,10 @@ struct ExplainSchedule : impl::ExplainScheduleBase<ExplainSchedule> {
                                listOf(slice.getAxes()) + ") is broadcast by its owner");
           })
           .Case([](GatherOp gather) {
-            explain(gather, nameOf(gather.getSource()) + " is gathered whole along (" +
+            const char *how = gather.getIndices().empty()
+                                  ? " is gathered whole along ("
+                                  : " is fetched only where it is read along (";
+            explain(gather, nameOf(gather.getSource()) + how +
                                 listOf(bufferOf(gather.getTarget()).getUnsplit()) +
                                 "), which may be split");
           })

@@ -84,6 +84,11 @@ void insert(func::FuncOp function, const Axes &axes, Cloner &cloner) {
     if (view->use_empty())
       view.erase();
   });
+  // In another layout a rank reads other points than those that it would have fetched.
+  function.walk([](GatherOp gather) {
+    if (bufferOf(gather.getTarget()).getGroup())
+      gather.getIndicesMutable().clear();
+  });
 }
 
 struct InsertRedistributions : impl::InsertRedistributionsBase<InsertRedistributions> {

@@ -159,8 +159,11 @@ struct PlanBuffers : impl::PlanBuffersBase<PlanBuffers> {
           buffer->getParentOfType<field::DeclarationsOp>())
         return;
       if (isConstant(buffer))
-        buffer.setConstant(true);
-      else if (buffer.getStorage() != Storage::state)
+        return buffer.setConstant(true);
+      // A stage may load an index past an end, for a point that nothing needs. Zero is in range.
+      if (buffer->hasAttr(steadyAttrName))
+        return;
+      if (buffer.getStorage() != Storage::state)
         buffer.setLifetime(ArrayRef<int64_t>(timeline.lifetimeOf(buffer)));
       else if (endsBeforeLoops(buffer))
         buffer.setLifetime(ArrayRef<int64_t>({0, timeline.lifetimeOf(buffer)[1]}));
