@@ -173,7 +173,9 @@ private:
         [&](Value buffer, int64_t, int64_t, OpBuilder::InsertPoint, double weight) {
           // Moving a field, rather than the result that is assigned to it, saves a buffer.
           const bool isResult = bufferOf(buffer).getStorage() == Storage::exchanged;
-          cost += weight * size(storedDims(buffer)) * (isResult ? 1.01 : 1);
+          // A gathered copy is larger than its source, and must be filled whole if it is to move.
+          const int times = bufferOf(buffer).getUnsplit().empty() ? 1 : 2;
+          cost += weight * size(storedDims(buffer)) * times * (isResult ? 1.01 : 1);
         },
         [&](Operation *statement, const Access &access, int64_t layout, double weight) {
           if (!access.writes)
