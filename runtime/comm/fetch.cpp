@@ -117,8 +117,9 @@ public:
     const int last = addressed.back();
     for (std::size_t next = 0; next < numbers.size();) {
       Box run = box_of(numbers[next], window);
-      while (++next < numbers.size() && numbers[next] == numbers[next - 1] + 1 &&
-             run[last].end < window[last].end)
+      for (++next; next < numbers.size() && numbers[next] == numbers[next - 1] + 1 &&
+                   run[last].end < window[last].end;
+           ++next)
         ++run[last].end;
       for_each_outside(run, own, target.rank, [&](const Box &part) { boxes.push_back(part); });
       if (std::ssize(boxes) > std::max(few_boxes, points / points_a_box))

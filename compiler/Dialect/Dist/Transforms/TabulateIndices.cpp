@@ -17,8 +17,8 @@ public:
     for (Operation &op : function.front())
       if (!isa<field::DeclarationsOp>(op))
         changing.insert_range(field::statesStoredIn(&op));
-    start.setInsertionPoint(&*llvm::find_if_not(function.front(),
-                                                llvm::IsaPred<field::DeclarationsOp>));
+    start.setInsertionPoint(
+        &*llvm::find_if_not(function.front(), llvm::IsaPred<field::DeclarationsOp>));
   }
 
   /// Takes ops in order.
