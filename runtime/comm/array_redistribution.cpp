@@ -1,54 +1,20 @@
 #include "comm/array_redistribution.h"
 
 #include "comm/packing.h"
+#include "comm/shares.h"
 #include "core/run.h"
 #include "plan/understudy.h"
 
 namespace fusion {
-namespace {
-
-template <class Pick>
-Shares shares_of(Domain &domain, Array array, Pick pick) {
-  Shares shares(domain.communicator().size());
-  for (int rank = 0; rank < std::ssize(shares); ++rank) {
-    domain.deal(array, rank);
-    shares[rank] = {pick(array)};
-  }
-  return shares;
-}
-
-} // namespace
 
 Interval portion_of(Interval slots, int count, int part) {
   const Interval numbers = portion(slots.size(), count, part);
   return {slots.begin + numbers.begin, slots.begin + numbers.end};
 }
 
-Shares owned_shares(Domain &domain, const Array &array) {
-  return shares_of(domain, array, [](const Array &share) { return share.owned; });
-}
-
-Shares as_sources(Domain &domain, const Array &array, Shares shares) {
-  for (int rank = 0; domain.grid(array.layout).mosaic() && rank < std::ssize(shares); ++rank)
-    if (!domain.is_source(array, rank))
-      shares[rank].clear();
-  return shares;
-}
-
 Shares ArrayRedistribution::sources(Domain &domain) const {
-  Shares shares = shares_of(domain, source, [&](const Array &share) {
-    if (reach == Reach::owned)
-      return share.owned;
-    Box box = share.window;
-    for (int dim = 0; dim < share.rank; ++dim) {
-      if (share.slots[dim].begin > 0)
-        box[dim].begin = share.slots[dim].begin;
-      if (share.slots[dim].end < domain.axis(share, dim).slots())
-        box[dim].end = std::min(box[dim].end, share.slots[dim].end);
-    }
-    return box;
-  });
-  return as_sources(domain, source, std::move(shares));
+  return reach == Reach::owned ? as_sources(domain, source, owned_shares(domain, source))
+                               : window_sources(domain, source);
 }
 
 Shares ArrayRedistribution::targets(Domain &domain) const {

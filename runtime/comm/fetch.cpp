@@ -2,6 +2,7 @@
 
 #include "comm/box_tree.h"
 #include "comm/collectives.h"
+#include "comm/shares.h"
 #include "core/holes.h"
 #include "core/run.h"
 #include "plan/counts.h"
@@ -12,23 +13,6 @@
 
 namespace fusion {
 namespace {
-
-/// The box of an array that each rank can give: its slots, and its margins past the ends.
-Shares sources_of(Domain &domain, Array array) {
-  Shares sources(domain.communicator().size());
-  for (int rank = 0; rank < std::ssize(sources); ++rank) {
-    domain.deal(array, rank);
-    Box box = array.window;
-    for (int dim = 0; dim < array.rank; ++dim) {
-      if (array.slots[dim].begin > 0)
-        box[dim].begin = array.slots[dim].begin;
-      if (array.slots[dim].end < domain.axis(array, dim).slots())
-        box[dim].end = std::min(box[dim].end, array.slots[dim].end);
-    }
-    sources[rank] = {box};
-  }
-  return sources;
-}
 
 Array dealt(Domain &domain, Array array, int rank) {
   domain.deal(array, rank);
@@ -137,7 +121,7 @@ public:
         return count_gather(domain, target, source);
       targets[rank] = std::move(*boxes);
     }
-    return traffic_of(target.rank, target.element, sources_of(domain, source), targets,
+    return traffic_of(target.rank, target.element, window_sources(domain, source), targets,
                       domain.communicator().piece_bytes());
   }
 
@@ -261,7 +245,7 @@ private:
     Shares targets(ranks.size());
     targets[ranks.rank()] = std::move(*boxes);
     RedistributionPlan plan = plan_redistribution(
-        target.rank, target.element, sources_of(state.domain, source), targets, ranks.rank());
+        target.rank, target.element, window_sources(state.domain, source), targets, ranks.rank());
     plan.sends = sends_for(plan.receives, ranks);
     held = picks.held(state.domain, ranks.rank());
     sent = traffic_in(plan, plan.sends, ranks);

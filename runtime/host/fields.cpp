@@ -1,5 +1,6 @@
 #include "host/fields.h"
 
+#include "comm/shares.h"
 #include "core/error.h"
 #include "core/text.h"
 

@@ -1,5 +1,6 @@
 #include "solve/fetch.h"
 
+#include "comm/shares.h"
 #include "core/run.h"
 #include "solve/points.h"
 

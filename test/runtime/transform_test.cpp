@@ -574,13 +574,14 @@ TEST(Transform, SendsOnlyTheModesThatSurvive) {
       {TransformKind::filter, {{1}, {512, modes}, {256, modes}}, Element::real, along(2, 3)});
   trial.set_multiplier(aligned);
   const Index two_transposes = 2 * 512 * 256 * 8 * 3 / 4;
-  EXPECT_LT(trial.forecast({Grid{{1, 1, 4, 1}}}, 4).traffic.bytes, two_transposes * 45 / 100);
+  EXPECT_LT(trial.forecast({fusion::Grid{{1, 1, 4, 1}}}, 4).traffic.bytes,
+            two_transposes * 45 / 100);
 }
 
 TEST(Transform, ForecastsForManyRanks) {
   Trial trial(
       {TransformKind::filter, {{512}, {2048, modes}, {1024, modes}}, Element::real, along(0, 3)});
-  const spectral::Forecast forecast = trial.forecast({Grid{{512, 1, 128, 1}}}, 65536);
+  const spectral::Forecast forecast = trial.forecast({fusion::Grid{{512, 1, 128, 1}}}, 65536);
   EXPECT_EQ(forecast.traffic.messages, 2 * 65536 * 127);
   EXPECT_EQ(forecast.traffic.bytes, Index{2} * 512 * 1025 * 1024 * 16 / 128 * 127);
 }
@@ -589,7 +590,7 @@ TEST(Transform, BuffersStayBoundedAsTheBatchGrows) {
   const auto bytes_for = [](Index planes) {
     Trial trial(
         {TransformKind::filter, {{planes}, {64, modes}, {64, modes}}, Element::real, along(0, 3)});
-    return trial.forecast({Grid{{1, 1, 4, 1}}}, 4).work_bytes;
+    return trial.forecast({fusion::Grid{{1, 1, 4, 1}}}, 4).work_bytes;
   };
   EXPECT_LT(bytes_for(100000), bytes_for(1000) * 5 / 4);
 }
