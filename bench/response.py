@@ -12,9 +12,11 @@ from cases import Params
 
 SPEC = "examples/flux_tube.fus"
 # Here g takes 197 MB.
-FULL: Params = {"Nx": 32, "Ny": 32, "Ntheta": 32, "Nv": 32, "Nmu": 26, "jtwist": 2, "steps": 5}
-# A sparse LU of this one already takes half a minute.
-SMALL: Params = {"Nx": 24, "Ny": 24, "Ntheta": 24, "Nv": 16, "Nmu": 8, "jtwist": 2, "steps": 5}
+FULL: Params = {"Nx": 32, "Ny": 32, "Ntheta": 32, "Nv": 32, "Nmu": 26, "jtwist": 2, "steps": 10}
+# Here it takes 29 MB, and a sparse LU nearly fills 24 GB.
+SMALL: Params = {"Nx": 24, "Ny": 24, "Ntheta": 24, "Nv": 16, "Nmu": 20, "jtwist": 2, "steps": 2}
+LAUNCHES = {"1 core": (1, 1), "2 threads": (2, 1), "2 ranks": (1, 2)}
+ROUNDS = 2
 
 
 def measure(label: str, words: list[str], scratch: Path) -> tuple[float, dict[str, Any]]:
@@ -33,12 +35,16 @@ def measure(label: str, words: list[str], scratch: Path) -> tuple[float, dict[st
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        alone, report = measure("1 core", ours.launch(FULL, 1, 1), scratch)
-        share = report["memory_peak_bytes"] / report["memory_forecast_bytes"]
-        print(f"  its peak memory is {share:.3f} of the forecast")
-        for label, threads, ranks in [("2 threads", 2, 1), ("2 ranks", 1, 2)]:
-            step, _ = measure(label, ours.launch(FULL, threads, ranks), scratch)
-            print(f"  {alone / step:.2f} times as fast")
+        steps: dict[str, list[float]] = {label: [] for label in LAUNCHES}
+        for _ in range(ROUNDS):
+            for label, (threads, ranks) in LAUNCHES.items():
+                step, report = measure(label, ours.launch(FULL, threads, ranks), scratch)
+                share = report["memory_peak_bytes"] / report["memory_forecast_bytes"]
+                print(f"  its peak memory is {share:.3f} of the forecast")
+                steps[label].append(step)
+        alone = min(steps.pop("1 core"))
+        for label, times in steps.items():
+            print(f"{label}: {alone / min(times):.2f} times as fast, best against best")
         words = ours.launch(SMALL, 1, 1)
         own, _ = measure("small, response", words, scratch)
         for method in ("direct", "petsc"):
