@@ -3,6 +3,8 @@
 import contextlib
 import json
 import re
+import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 from random import Random
@@ -14,9 +16,12 @@ import harness
 from fusref.compare import datasets
 from fusref.errors import FusError
 from generator import write_input
+from restarts import checkpoints
 
 LARGEST = 1e4  # Beyond this, the tolerance on a dataset would hide errors in its small values.
 NUDGE = 1e-13  # Some hundreds of roundings.
+# Open MPI's wrapper takes these flags. Linking would otherwise be a third of each build.
+QUICK_LINKER = {"OMPI_CXXFLAGS": "-fuse-ld=lld"}
 
 
 class Unfit(Exception):
@@ -24,7 +29,7 @@ class Unfit(Exception):
 
 
 class Fault(NamedTuple):
-    kind: str  # "compile", "run", "wrong", "plan" or "bits"
+    kind: str  # "compile", "run", "hang", "wrong", "plan", "restart" or "bits"
     run: int  # Its place among the case's runs.
     details: str
 
@@ -39,17 +44,17 @@ def _nudged(text):
 
 
 def expectations(case, folder):
-    """The interpreter's folder and text for each run. Raises `Unfit` if they are unreliable."""
+    """The interpreter's folder and text for each run's settings. Raises `Unfit` if unreliable."""
     spec = harness.write_spec(folder, case.text)
     nudged = harness.write_spec(folder, _nudged(case.text), "nudged.fus")
     write_input(folder)
-    results = []
-    for number, run in enumerate(case.runs):
+    results = {}
+    for number, settings in enumerate(dict.fromkeys(run.settings for run in case.runs)):
         expected = folder / f"expected{number}"
         try:
             with contextlib.chdir(folder):
-                results.append((expected, harness.interpret(spec, expected, run.settings)))
-                harness.interpret(nudged, folder / "nudged", run.settings)
+                results[settings] = expected, harness.interpret(spec, expected, settings)
+                harness.interpret(nudged, folder / "nudged", settings)
         except FusError as error:
             raise Unfit(f"invalid: {error}") from None
         arrays = [array for file in expected.glob("*.h5") for array in datasets(file).values()]
@@ -67,55 +72,95 @@ def _environment(run):
     )
 
 
-def _plan_errors(command, run, report_file, folder):
-    words = ("--dry-run", "--json", "--ranks", run.ranks)
-    done = harness.launch(*command, *words, threads=run.threads, cwd=folder, env=_environment(run))
-    if done.returncode:
-        return f"--dry-run gave exit status {done.returncode}\n{done.stderr}"
-    plan, report = json.loads(done.stdout), json.loads(report_file.read_text())
-    return "\n".join(harness.plan_errors(plan, report))
+def _build_options(case, run):
+    return (*case.options, *["-O0"] * run.plain)
 
 
-def _bit_errors(run, found, folder):
-    """How a reproducible run differs from the plainest launch of the same problem."""
-    plain = folder / f"plain-{found.name}"
-    done = harness.launch(folder / "program", *run.settings, "--out", plain, cwd=folder)
-    if done.returncode:
-        return f"exit status {done.returncode} on one rank\n{done.stderr}"
-    return "" if "PETSc" in done.stderr else "\n".join(harness.bit_differences(plain, found))
+class Failed(Exception):
+    """Its arguments are a fault's kind and details."""
+
+
+class Trial:
+    """One run of a case's program, and the checks of it."""
+
+    def __init__(self, program, run, out):
+        self.program, self.run, self.out = program, run, out
+        self.words = (*run.settings, *run.options)
+
+    def _launch(self, *words, ranks=1, refusal=None):
+        how = {"threads": self.run.threads, "cwd": self.out.parent, "env": _environment(self.run)}
+        done = harness.launch(self.program, *self.words, *words, ranks=ranks, **how)
+        if done.returncode and not (refusal and refusal in done.stderr):
+            raise Failed("run", f"exit status {done.returncode} with {words}\n{done.stderr}")
+        return done
+
+    def _plan(self):
+        words = ("--dry-run", "--json", "--ranks", self.run.ranks)
+        done = self._launch(*self.run.split, *words, refusal="error: --split: ")
+        if done.returncode:
+            return json.loads(self._launch(*words).stdout), ()
+        return json.loads(done.stdout), self.run.split
+
+    def _require_results(self, kind, expected):
+        if wrong := harness.differences(expected, self.out):
+            raise Failed(kind, "\n".join(wrong))
+
+    def check(self, expected, printed, same_bits):
+        run, report = self.run, self.out / "report.json"
+        plan, split = self._plan()
+        keeping = ("--checkpoint-every", run.restart.every) if run.restart else ()
+        done = self._launch(
+            *split, *keeping, "--out", self.out, "--report", report, ranks=run.ranks
+        )
+        self._require_results("wrong", expected)
+        notes = "".join(re.findall(r"^note .*\n", done.stdout, re.MULTILINE))
+        if notes != printed:
+            raise Failed("wrong", f"printed {notes!r}, expected {printed!r}")
+        plan["estimates"] += ["checkpoints are not counted"] * bool(run.restart)
+        if wrong := harness.plan_errors(plan, json.loads(report.read_text())):
+            raise Failed("plan", "\n".join(wrong))
+        if run.restart:
+            for folder in checkpoints(self.out)[1:]:
+                shutil.rmtree(folder)
+            self._launch(*keeping, "--out", self.out, "--restart", ranks=run.restart.ranks)
+            self._require_results("restart", expected)
+        if same_bits and "PETSc" not in done.stderr:
+            self._check_bits()
+
+    def _check_bits(self):
+        """A reproducible run equals the plainest launch of the same problem."""
+        plain = self.out.with_name(f"plain-{self.out.name}")
+        done = harness.launch(self.program, *self.run.settings, "--out", plain, cwd=plain.parent)
+        if done.returncode:
+            raise Failed("run", f"exit status {done.returncode} on one rank\n{done.stderr}")
+        if "PETSc" not in done.stderr and (wrong := harness.bit_differences(plain, self.out)):
+            raise Failed("bits", "\n".join(wrong))
 
 
 def find_fault(case):
-    """The first way in which the compiled program fails, or None."""
+    """The first way in which the compiled programs fail, or None."""
     with tempfile.TemporaryDirectory(prefix="fusionc-case-") as scratch:
         folder = Path(scratch)
         spec, results = expectations(case, folder)
-        done = harness.fusionc("compile", spec, "-o", folder / "program", *case.options)
-        if done.returncode:
-            return Fault("compile", 0, done.stderr)
-        reproducible = "--reproducible" in case.options and "PETSc" not in done.stderr
-        for number, (run, (expected, printed)) in enumerate(zip(case.runs, results, strict=True)):
-            found = folder / f"found{number}"
-            command = (folder / "program", *run.settings, *run.options)
-            done = harness.launch(
-                *(*command, "--out", found, "--report", found / "report.json"),
-                ranks=run.ranks,
-                threads=run.threads,
-                cwd=folder,
-                env=_environment(run),
-            )
-            if done.returncode:
-                return Fault("run", number, f"exit status {done.returncode}\n{done.stderr}")
-            if wrong := harness.differences(expected, found):
-                return Fault("wrong", number, "\n".join(wrong))
-            notes = "".join(re.findall(r"^note .*\n", done.stdout, re.MULTILINE))
-            if notes != printed:
-                return Fault("wrong", number, f"printed {notes!r}, expected {printed!r}")
-            if wrong := _plan_errors(command, run, found / "report.json", folder):
-                return Fault("plan", number, wrong)
-            same_bits = reproducible and "PETSc" not in done.stderr
-            if same_bits and (wrong := _bit_errors(run, found, folder)):
-                return Fault("bits", number, wrong)
+        builds = {}
+        for number, run in enumerate(case.runs):
+            program, options = folder / f"program{run.plain:d}", _build_options(case, run)
+            if program not in builds:
+                builds[program] = harness.fusionc(
+                    "compile", spec, "-o", program, *options, env=QUICK_LINKER
+                )
+            built = builds[program]
+            if built.returncode:
+                return Fault("compile", number, built.stderr)
+            same_bits = "--reproducible" in options and "PETSc" not in built.stderr
+            try:
+                Trial(program, run, folder / f"found{number}").check(
+                    *results[run.settings], same_bits
+                )
+            except Failed as failed:
+                return Fault(failed.args[0], number, failed.args[1])
+            except subprocess.TimeoutExpired as expired:
+                return Fault("hang", number, str(expired))
     return None
 
 
@@ -124,6 +169,11 @@ def describe(case, fault):
     run = case.runs[fault.run]
     variables = [f"{name}={value}" for name, value in _environment(run).items()]
     launch = ["-n", str(run.ranks), "-j", str(run.threads), *run.settings, *run.options]
-    command = " ".join([*variables, "fusionc run SPEC", *case.options, *launch])
-    comments = [command, *fault.details.splitlines()[:12]]
+    comments = [" ".join([*variables, "fusionc run SPEC", *_build_options(case, run), *launch])]
+    if run.split:
+        comments += [f"with {' '.join(run.split)}, unless that is refused"]
+    if run.restart:
+        every, ranks = run.restart
+        comments += [f"with --checkpoint-every {every}; then --restart -n {ranks} from the older"]
+    comments += fault.details.splitlines()[:12]
     return "".join(f"# {line}\n" for line in comments) + case.text

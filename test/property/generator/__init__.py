@@ -6,6 +6,7 @@ None wherever it does not apply.
 """
 
 from .inputs import write_input
-from .specs import Case, Run, random_cases
+from .runs import Run
+from .specs import Case, random_cases
 
 __all__ = ["Case", "Run", "random_cases", "write_input"]

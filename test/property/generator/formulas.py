@@ -6,7 +6,7 @@ Each is of order one in size, and is written so that any operator or bracket may
 from collections import defaultdict
 
 from .inputs import TABLE_SCALES
-from .model import Form, Type, apply_a_form, inner_axes, listed
+from .model import Form, Type, apply_a_form, inner_axes, listed, shifted
 
 BOOL, INT, REAL, COMPLEX = Type
 NUMBERS = (INT, REAL, COMPLEX)
@@ -23,6 +23,11 @@ PRELUDE = {
     "deriv_o4": (4, 1),
     "deriv2_o4": (4, 2),
 }
+# What `users_function` calls.
+DEFINITIONS = [
+    "stencil lean(u, a) = 0.6*u[a+1] - 0.3*u[a-1]",
+    "let blend(p, q) = { let gap = p - q; return q + 0.4*gap }",
+]
 # Each keeps its arguments away from poles and branch cuts.
 FUNCTIONS = {
     INT: ["abs({a})", "sign({a})", "min({a}, {b})", "max({a}, {b}, 1)", "({a}^2 % 7)", "(-{a})"],
@@ -69,6 +74,8 @@ def bracket(entries):
 
 def shift_sizes(scope, axis):
     """Weights of shifts in half steps: mostly short, and sometimes past a neighbouring rank."""
+    if axis.still:
+        return {0: 1}
     weights = {0: 8, 1: 6, 2: 4, 3: 0.7, 4: 0.7}
     if "wide" in scope.features:
         weights |= {5: 0.5, 6: 0.5, 9: 0.3, 14: 0.3}
@@ -91,11 +98,11 @@ def index_along(scope, axis, half, site, picked):
         value = f"({count} - 1 - index({axis}))"
     else:
         value = formula(scope.but(features=scope.features - {"gathers"}), INT, own, 1)
-    return value if axis.wraps else f"{value} % {count}"
+    return value if axis.periodic else f"{value} % {count}"
 
 
 def read_of(scope, source, site):
-    shifts, absent = [], []
+    moves, absent = {}, []
     for axis, has in source.site.items():
         sizes = shift_sizes(scope, axis) if axis in site else {}
         fitting = {
@@ -104,8 +111,12 @@ def read_of(scope, source, site):
         if not fitting or ("picks" in scope.features and scope.chance(0.05)):
             absent.append(axis)
         elif half_steps := scope.weighted(fitting):
-            shifts.append(offset(axis, half_steps))
-    text = source.text + bracket(shifts)
+            moves[axis] = half_steps
+    for axis in [axis for axis in moves if axis.partner in source.site]:
+        joined = site | {axis.partner: site.get(axis.partner, axis.partner.points())}
+        if not (_whole_axis(source, axis.partner) and shifted(joined, moves)):
+            del moves[axis]
+    text = source.text + bracket([offset(axis, n) for axis, n in moves.items()])
     if not absent:
         return text
     if not all(_whole_axis(source, axis) for axis in absent):
@@ -294,9 +305,8 @@ def masked_fault(scope, type, site, depth):
 def shift(scope, type, site, depth):
     axes = scope.some(site) if site else []
     sizes = {axis: n for axis in axes if (n := scope.weighted(shift_sizes(scope, axis)))}
-    if not sizes:
+    if not (sizes and (moved := shifted(site, sizes))):
         return None
-    moved = site | {axis: axis.moved(site[axis], n) for axis, n in sizes.items()}
     operand = formula(scope, type, moved, max(depth, 1))
     return f"({operand})" + bracket([offset(axis, n) for axis, n in sizes.items()])
 
@@ -312,6 +322,23 @@ def difference(scope, type, site, depth):
     arguments = [formula(scope, type, site | {axis: axis.around(site[axis], reach)}, depth), axis]
     arguments += [formula(scope, REAL, site, 0)] if name == "upwind" else []
     return f"({name}({listed(arguments)})*spacing({axis})^{power}/{power + 1})"
+
+
+@formula_form([REAL, COMPLEX], 2, "definitions")
+def users_function(scope, type, site, depth):
+    axes = [axis for axis in site if axis.uniform]
+    if axes and scope.chance(0.5):
+        axis = scope.one_of(*axes)
+        operand = formula(scope, type, site | {axis: axis.around(site[axis], 2)}, depth)
+        return f"lean({operand}, {axis})"
+    return f"blend({formula(scope, type, site, depth)}, {formula(scope, type, site, 0)})"
+
+
+@formula_form([INT], 1.5, "picks")
+def nearest(scope, type, site, depth):
+    if not (axes := [axis for axis in scope.axes if axis.uniform]):
+        return None
+    return f"nearest({scope.one_of(*axes)}, 0.1237 + sin({formula(scope, REAL, site, depth)}))"
 
 
 @formula_form([REAL], 0.5, "wide")

@@ -41,13 +41,20 @@ class Axis(NamedTuple):
     name: str
     kind: str
     base: "Axis | None" = None  # What a mode axis transforms.
+    partner: "Axis | None" = None  # What a linked axis moves along at its join.
+    twists: "tuple[Axis, ...]" = ()  # The axes on which that move depends.
+    still: bool = False  # Nothing shifts along it, so ranks can split it as one with others.
 
     def __str__(self):
         return self.name
 
     @property
-    def wraps(self):
+    def periodic(self):
         return self.kind == "periodic"
+
+    @property
+    def wraps(self):
+        return self.periodic or self.kind == "linked"
 
     @property
     def walled(self):
@@ -59,16 +66,17 @@ class Axis(NamedTuple):
 
     @property
     def uniform(self):
-        return self.wraps or self.walled
+        """It has half points."""
+        return self.periodic or self.walled
 
     @property
     def extends(self):
         """Its coordinates and indices go on past its ends."""
-        return self.uniform or self.kind == "range"
+        return self.uniform or self.kind in ("range", "linked")
 
     @property
     def integrable(self):
-        return self.uniform or self.kind.startswith("gauss")
+        return self.uniform or self.kind.startswith(("gauss", "linked"))
 
     def points(self, half=False):
         gap = int(self.walled and half == (self.kind == "nodes"))
@@ -99,6 +107,16 @@ Site = dict[Axis, Reach]  # The points at which a formula is evaluated.
 def inner_axes(site):
     """The axes along which a site stays between the walls."""
     return [axis for axis, reach in site.items() if reach.inside]
+
+
+def shifted(site, sizes):
+    """The points that shifts by some half steps read, or None if a join would lead off the site."""
+    moved = site | {axis: axis.moved(site[axis], n) for axis, n in sizes.items()}
+    for axis in (axis for axis in sizes if axis.partner in site):
+        if not {axis.partner, *axis.twists} <= set(inner_axes(site)) - set(sizes):
+            return None
+        moved[axis.partner] = axis.partner.points()
+    return moved
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """Random linear systems that are well conditioned, whatever their sizes and coefficients."""
 
 from .formulas import bracket, formula, index_along, offset, read_of, shift_sizes
-from .model import Type
+from .model import Type, listed, shifted
 from .statements import braced, statement_form, value_for, where_clause
 from .transforms import fitting_filters
 
@@ -33,8 +33,10 @@ def _linear(scope, unknowns, site, depth):
             pattern, at = f"(if {formula(scope, BOOL, site, 1)} then @ else 0.3)", site
         case "shift":
             axis = scope.one_of(*site)
-            size = scope.weighted({n: w for n, w in shift_sizes(scope, axis).items() if n})
-            pattern, at = f"(@)[{offset(axis, size)}]", site | {axis: axis.moved(site[axis], size)}
+            size = scope.weighted(shift_sizes(scope, axis))
+            if not (size and (at := shifted(site, {axis: size}))):
+                return inner(site)
+            pattern = f"(@)[{offset(axis, size)}]"
         case "mean":
             pattern, at = f"mean(@, {axis})", site | {axis: axis.points()}
         case "pick":
@@ -89,7 +91,7 @@ def diffusion(scope, depth):
 
     def free_axes(field):
         ruled = [axis for axis in field.site if axis.uniform and not field.site[axis].inside]
-        return [axis for axis in field.site if axis.wraps or axis in ruled]
+        return [axis for axis in field.site if axis.periodic or axis in ruled]
 
     if not (fields := [f for f in scope.targets if f.type >= REAL and free_axes(f)]):
         return None
@@ -101,9 +103,57 @@ def diffusion(scope, depth):
         if len(axes) == 1 and field.type == REAL and scope.chance(0.5):
             k += " + " + _frozen(scope, lines, f"maxval({field.text}, {axis})")
         terms.append(f"diff((2 + sin({k}))*diff({field.text}, {axis}), {axis})")
-    if scope.chance(0.3):
+    if screened := scope.chance(0.3):
         terms.append(f"(if {formula(_known(scope), BOOL, site, 0)} then -1 else 0)*{field.text}")
     right = _frozen(scope, lines, value_for(scope, field.type, site))
     where = f" where {formula(_known(scope), BOOL, site, 1)}" * scope.chance(0.2)
-    method = scope.weighted({"": 5, " using direct": 1, " using banded": len(axes) == 1})
+    methods = {"": 5, " using direct": 1, " using banded": len(axes) == 1}
+    methods[" using multigrid(rtol: 1e-12)"] = 2 * (len(axes) > 1 and field.type == REAL)
+    is_plain = not (varies or screened or where) and all(axis.periodic for axis in axes[1:])
+    methods[" using spectral"] = 4 * (is_plain and len(axes) > 1)
+    method = scope.weighted(methods)
     return [*lines, f"solve {field.text}: {' + '.join(terms)} == {right}{where}{method}"], scope
+
+
+def _along(scope, field, line, site):
+    """A read of a field at the points of a site, or beside them along a line."""
+    size = scope.one_of(0, 2, 2, -2, -2, 4) if line else 0
+    moved = shifted(site, {line: size}) if size else None
+    fits = moved and all(has.covers(moved[axis]) for axis, has in field.site.items())
+    return field.text + (f"[{offset(line, size)}]" if fits else "")
+
+
+@statement_form(14, "responses")
+def response(scope, depth):
+    """A wide unknown moves along one line, and a narrow one sums it over its other axes."""
+    fields = [field for field in scope.targets if field.type >= REAL]
+    pairs = [
+        (wide, narrow)
+        for wide in fields
+        for narrow in fields
+        if narrow.points.items() < wide.points.items() and narrow.type == wide.type
+    ]
+    if not pairs or "live_rules" in scope.features:
+        return None
+    wide, narrow = scope.one_of(*pairs)
+    shared = [a for a in narrow.site if not a.still and (not a.partner or a.partner in narrow.site)]
+    line = scope.weighted({axis: 1 + 9 * bool(axis.partner) for axis in shared} | {None: 0.1})
+    velocities = {axis: reach for axis, reach in wide.points.items() if axis not in narrow.site}
+    lines, rows = [], []
+
+    def term(field, site):
+        weight = _frozen(scope, lines, formula(scope, REAL, site, 1))
+        return f"{scope.number(0.2, 0.5)}*cos({weight})*{_along(scope, field, line, site)}"
+
+    for field in (wide, narrow):
+        where, site = where_clause(scope, field, lambda mask: _frozen(scope, lines, mask))
+        terms = [f"2*{field.text}", term(narrow, site)]
+        if field is wide:
+            terms += [term(wide, site) for _ in range(scope.one_of(1, 2))]
+        else:
+            terms += [f"mean({term(wide, site | velocities)}, {listed(velocities)})"]
+        right = _frozen(scope, lines, value_for(scope, field.type, site))
+        rows.append(f"{field.text}: {' + '.join(terms)} == {right}{where}")
+    solve = braced("solve", rows)
+    solve[-1] += f" using response({narrow.text})" * scope.chance(0.6)
+    return lines + solve, scope

@@ -23,7 +23,7 @@ def _factor(scope, numbers, site):
 
 def define_filter(scope):
     """A filter, and the line that declares it."""
-    axes = scope.some([axis for axis in scope.axes if axis.wraps], 3)
+    axes = scope.some([axis for axis in scope.axes if axis.periodic], 3)
     others = [axis for axis in scope.axes if axis not in axes and scope.chance(0.4)]
     site = {axis: axis.points() for axis in others}
     inner = scope.but(timed=scope.chance(0.3), sources=scope.sources * scope.chance(0.3))
@@ -104,24 +104,29 @@ def inverse(scope, type, site, depth):
     return text if type == COMPLEX or any(axis.halved for axis in modes) else f"real({text})"
 
 
+def _interpolates(scope, axis):
+    """An axis of nodes may have only two, which is enough for a straight line."""
+    return axis.uniform and (axis.kind != "cells" or "room" in scope.features)
+
+
 @formula_form([REAL, COMPLEX], 5, "interpolation")
 def interpolation(scope, type, site, depth):
-    """An axis of nodes may have only two, which is enough for a straight line."""
-    axes = [axis for axis in scope.axes if axis.wraps or axis.kind == "nodes"]
+    axes = [axis for axis in scope.axes if _interpolates(scope, axis)]
     if not (axes and _between_walls(site)):
         return None
     axes = scope.some(axes, 3)
-    own = site | {axis: axis.points(axis.wraps and scope.chance(0.2)) for axis in axes}
+    own = site | {axis: axis.points(axis.periodic and scope.chance(0.2)) for axis in axes}
     arguments = [formula(scope, type, own, depth)]
     arguments += [f"{axis}: 3*sin({formula(scope, REAL, site, 1)})" for axis in axes]
-    return f"interp({listed(arguments)}, using: {any_interpolant(scope, axes)})"
+    return f"interp({listed(arguments)}, {_interpolant(scope, axes)})"
 
 
-def any_interpolant(scope, axes):
+def _interpolant(scope, axes):
     kinds = ["spline(1)", "lagrange(1)"]
-    if all(axis.wraps for axis in axes):
+    if "room" in scope.features or all(axis.periodic for axis in axes):
         kinds += ["spline(3)", "spline(3)", "spline(5)", "lagrange(3)", "lagrange(7)"]
-    return scope.one_of(*kinds)
+    outside = any(axis.walled for axis in axes) and scope.chance(0.3)
+    return f"using: {scope.one_of(*kinds)}" + f", outside: {scope.number()}" * outside
 
 
 @statement_form(14, "interpolation")
@@ -131,15 +136,13 @@ def advection(scope, depth):
     if not fields:
         return None
     field = scope.one_of(*fields)
-    nodes = [
-        a for a, points in field.site.items() if a.kind == "nodes" and points == a.points(False)
-    ]
-    if not (axes := [axis for axis in field.site if axis.wraps or axis in nodes]):
+    whole = [axis for axis, reach in field.site.items() if axis.periodic or not reach.half]
+    if not (axes := [axis for axis in whole if _interpolates(scope, axis)]):
         return None
     axes = scope.some(axes, 2)
     where, site = where_clause(scope, field)
     if scope.chance(0.5):
         site = {axis: reach for axis, reach in site.items() if axis not in axes}
     feet = [f"{axis}: {axis} - 2*sin({formula(scope, REAL, site, 2)})" for axis in axes]
-    value = f"interp({field.text}, {listed(feet)}, using: {any_interpolant(scope, axes)})"
+    value = f"interp({field.text}, {listed(feet)}, {_interpolant(scope, axes)})"
     return [f"{field.text} = {value}{where}"], scope
