@@ -1,6 +1,6 @@
 // The facts about a program that its templates need.
 #include "Dialect/Dist/TimeRoles.h"
-#include "Dialect/Field/Field.h"
+#include "Dialect/Field/Marks.h"
 #include "Emit/Emit.h"
 #include "Emit/Steering.h"
 
@@ -28,6 +28,8 @@ static std::string textOf(Attribute attribute) {
 static llvm::json::Value toJSON(Attribute attribute) {
   if (auto flag = dyn_cast_or_null<BoolAttr>(attribute))
     return flag.getValue();
+  if (auto number = dyn_cast_or_null<IntegerAttr>(attribute))
+    return number.getInt();
   if (auto entries = dyn_cast_or_null<DictionaryAttr>(attribute)) {
     llvm::json::Object object;
     for (NamedAttribute entry : entries)
@@ -57,6 +59,18 @@ static llvm::json::Array fieldsOf(ModuleOp module) {
   return fields;
 }
 
+static llvm::json::Array statementsOf(ModuleOp module) {
+  const SymbolTable symbols(module);
+  llvm::json::Array statements;
+  for (const field::MarkedStatement &statement : field::markedStatements(module))
+    statements.emplace_back(
+        llvm::json::Object{{"file", textOf(statement.place().getFilename())},
+                           {"line", statement.place().getLine()},
+                           {"column", statement.place().getColumn()},
+                           {"has_results", !statement.targets(symbols).empty()}});
+  return statements;
+}
+
 LogicalResult printManifest(ModuleOp module, raw_ostream &out) {
   llvm::json::Array params;
   module.walk([&](field::ParamOp param) {
@@ -69,6 +83,11 @@ LogicalResult printManifest(ModuleOp module, raw_ostream &out) {
   llvm::json::Object manifest{{"fields", fieldsOf(module)}, {"params", std::move(params)}};
   for (StringRef key : {"files", "routines", "pipelines"})
     manifest[key] = toJSON(module->getAttr(("fusion." + key).str()));
+  for (StringRef key : {"texts", "capture", "inputs"})
+    if (Attribute facts = module->getAttr(("fusion." + key).str()))
+      manifest[key] = toJSON(facts);
+  if (module->hasAttr("fusion.texts"))
+    manifest["statements"] = statementsOf(module);
   for (StringRef key : {"name", "description", "source"})
     manifest[key] = textOf(module->getAttr(("fusion." + key).str()));
   manifest["has_steps"] = dist::hasTimeLoop(module);

@@ -21,6 +21,10 @@ struct Options {
                                    llvm::cl::desc("Warn of what cannot be made reproducible")};
   llvm::cl::opt<bool> library{"library", llvm::cl::desc("Have a host program steer the run")};
   llvm::cl::opt<std::string> path{"spec-path", llvm::cl::desc("Where the input would be saved")};
+  llvm::cl::opt<bool> marks{"mark-statements",
+                            llvm::cl::desc("Mark each statement, and keep each file's text")};
+  llvm::cl::opt<std::string> imports{"imports",
+                                     llvm::cl::desc("A JSON file of the imports' texts, by name")};
 };
 
 Defines readDefines(const Options &options, const Sources &sources, Reporter &reporter) {
@@ -36,19 +40,31 @@ Defines readDefines(const Options &options, const Sources &sources, Reporter &re
   return defines;
 }
 
+std::optional<SavedImports> readImports(const Options &options) {
+  if (options.imports.empty())
+    return std::nullopt;
+  const llvm::ExitOnError require("--imports: ");
+  const auto file = require(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(options.imports)));
+  return require(llvm::json::parse<SavedImports>(file->getBuffer()));
+}
+
 /// Records what the manifest says of the spec as a whole.
-void describeSpec(ModuleOp module, const Sources &sources) {
+void describeSpec(ModuleOp module, const Sources &sources, bool keepsTexts) {
   Builder builder(module.getContext());
   const SourceFile &spec = sources.specFile();
-  SmallVector<StringRef> files;
+  SmallVector<StringRef> files, texts;
   for (const SourceFile &file : sources.files)
-    if (!file.isPrelude)
+    if (!file.isPrelude) {
       files.push_back(file.name);
+      texts.push_back(file.text);
+    }
   module->setAttr("fusion.name",
                   builder.getStringAttr(std::filesystem::path(spec.name).stem().string()));
   module->setAttr("fusion.description", builder.getStringAttr(sources.description()));
   module->setAttr("fusion.source", builder.getStringAttr(spec.text));
   module->setAttr("fusion.files", builder.getStrArrayAttr(files));
+  if (keepsTexts)
+    module->setAttr("fusion.texts", builder.getStrArrayAttr(texts));
 }
 
 /// Null if the spec is refused.
@@ -56,10 +72,11 @@ OwningOpRef<ModuleOp> importSpec(const Sources &sources, MLIRContext *context,
                                  const Options &options, Reporter &reporter, Index *index) {
   context->loadDialect<field::FieldDialect>();
   OwningOpRef<ModuleOp> module = ModuleOp::create(locationOf(context, {&sources.specFile(), 1, 1}));
-  describeSpec(*module, sources);
+  describeSpec(*module, sources, options.marks);
   try {
     buildProgram(*module, sources,
-                 {readDefines(options, sources, reporter), options.library, index}, reporter);
+                 {readDefines(options, sources, reporter), options.library, index, options.marks},
+                 reporter);
     if (reporter.diagnostics.empty())
       checkMethods(*module, options.reproducible, sources, reporter);
   } catch (const Exhausted &) {
@@ -77,7 +94,7 @@ void withSources(llvm::SourceMgr &manager, const Options &options,
       options.path.empty() ? buffer.getBufferIdentifier().str() : options.path.getValue();
   llvm::thread(std::optional(stackBytes), [&] {
     Reporter reporter;
-    use(Sources(reporter, path, buffer.getBuffer()), reporter);
+    use(Sources(reporter, path, buffer.getBuffer(), readImports(options)), reporter);
   }).join();
 }
 

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "plan/room.h"
 #include "plan/understudy.h"
+#include "profile/laps.h"
 
 #include <chrono>
 #include <cstdio>
@@ -314,6 +315,9 @@ void Context::end_stepping() {
   if (state.understudy)
     state.understudy->rehearsal.end_stepping();
   state.stepping_ended = state.mark();
+  if (state.stepping_began)
+    note_lap(state.ranks().rank(), state.stepping_began->seconds - state.created.seconds,
+             state.stepping_ended->seconds - state.stepping_began->seconds);
   state.progress.erase();
 }
 

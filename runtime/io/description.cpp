@@ -46,7 +46,9 @@ Handle Scales::create(const Scale &scale) const {
   const Axis &axis = *scale.axis;
   const hsize_t count = scale.coordinates.size();
   const Element element = axis.kind == AxisKind::range ? Element::integer : Element::real;
-  const std::string name = (taken.contains(scale.name) ? "fusion." : "") + scale.name;
+  std::string name = scale.name;
+  while (taken.contains(name) || check(H5Lexists(file, name.c_str(), H5P_DEFAULT)) > 0)
+    name.insert(0, "fusion.");
   Handle dataset(H5Dcreate2(file, name.c_str(), hdf5::type_of(element),
                             hdf5::make_space({&count, 1}), hdf5::in_utf8(H5P_LINK_CREATE),
                             H5P_DEFAULT, H5P_DEFAULT));
@@ -61,9 +63,11 @@ Handle Scales::create(const Scale &scale) const {
 }
 
 void Scales::attach(hid_t dataset, int dim, const Scale &scale) {
-  if (!made.contains(scale.name))
-    made[scale.name] = create(scale);
-  attach(dataset, dim, made[scale.name], scale.name);
+  // The half points of `x` have the same label as an axis named `x_half`.
+  const std::string key = scale.axis->name + "." + scale.name;
+  if (!made.contains(key))
+    made[key] = create(scale);
+  attach(dataset, dim, made[key], scale.name);
 }
 
 void Scales::attach(hid_t dataset, int dim, hid_t scale, const std::string &name) {

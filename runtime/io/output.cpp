@@ -1,5 +1,6 @@
 #include "io/output.h"
 
+#include "io/capture.h"
 #include "io/relay.h"
 
 #include <fmt/format.h>
@@ -20,8 +21,12 @@ Output::Output(Domain &domain, Memory &memory, Lanes &lanes, std::string name, s
 }
 
 void Output::create(const std::string &draft, const Provenance &provenance) const {
-  explained(fmt::format("cannot write '{}'", path),
-            [&] { create_output_file(draft, domain, provenance, items); });
+  explained(fmt::format("cannot write '{}'", path), [&] {
+    std::filesystem::create_directories(std::filesystem::path(draft).parent_path());
+    create_output_file(draft, domain, provenance, items);
+    if (is_capture(*this))
+      describe_capture(draft);
+  });
 }
 
 void Output::write(const std::function<void()> &action) {
@@ -46,6 +51,8 @@ std::vector<Index> Output::examine() {
   domain.communicator().on_root([&] {
     try {
       OrderedFile::recover(path);
+      if (is_capture(*this))
+        require_same_capture(path);
       steps = recorded_steps(path, domain, items);
     } catch (const FileFailure &cause) {
       throw Error(fmt::format("cannot go on with '{}': {}; move it away, and the run will begin a "
@@ -66,7 +73,9 @@ void Output::resume(Index records, std::optional<Index> step, const Provenance &
     old.bytes.secure();
     for (const StoredItem &item : items)
       set_records(Handle(H5Dopen2(old, item.name, H5P_DEFAULT)), records);
-    write_provenance(old, provenance);
+    // A capture goes with the params of the job that made it.
+    if (!is_capture(*this) || records == 0)
+      write_provenance(old, provenance);
     old.close();
   });
   recorded = published = records;
@@ -76,7 +85,7 @@ void Output::resume(Index records, std::optional<Index> step, const Provenance &
 }
 
 void Output::record(Index step, double time, Items<const Array *> arrays) {
-  if (step == repeated_step)
+  if (step == repeated_step || (recorded > 0 && is_capture(*this)))
     return;
   time_array.origin = &time;
   step_array.origin = &step;

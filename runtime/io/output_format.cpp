@@ -69,16 +69,25 @@ std::set<std::string> items_in(hid_t file) {
   return names;
 }
 
+/// The dataset that `Scales` made for this label and attached; empty if there is none.
+std::string attached_scale(hid_t file, hid_t dataset, int dim, std::string name) {
+  for (; H5Lexists(file, name.c_str(), H5P_DEFAULT) > 0; name.insert(0, "fusion."))
+    if (H5DSis_attached(dataset, Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), dim) > 0)
+      return name;
+  return "";
+}
+
 void require_same_scales(hid_t file, hid_t dataset, const Domain &domain, const StoredItem &item) {
   for (int dim = 0; dim < item.rank; ++dim) {
     const Scale scale(domain, *item.array, dim, item.stride);
     const double extent = scale.coordinates.back() - scale.coordinates.front();
-    const Text name = scale.name.c_str();
-    if (H5Lexists(file, name, H5P_DEFAULT) <= 0 ||
-        H5DSis_attached(dataset, Handle(H5Dopen2(file, name, H5P_DEFAULT)), dim + 1) <= 0 ||
-        !std::ranges::equal(values_of<double>(file, name, H5T_NATIVE_DOUBLE), scale.coordinates,
+    const std::string name = attached_scale(file, dataset, dim + 1, scale.name);
+    if (name.empty() ||
+        !std::ranges::equal(values_of<double>(file, name.c_str(), H5T_NATIVE_DOUBLE),
+                            scale.coordinates,
                             [&](double a, double b) { return same_coordinate(a, b, extent); }))
-      throw FileFailure(fmt::format("its item '{}' has other points along '{}'", item.name, name));
+      throw FileFailure(
+          fmt::format("its item '{}' has other points along '{}'", item.name, scale.name));
   }
 }
 

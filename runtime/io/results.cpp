@@ -2,6 +2,7 @@
 
 #include "checkpoint/folder.h"
 #include "core/text.h"
+#include "io/capture.h"
 
 #include <fmt/format.h>
 
@@ -203,6 +204,8 @@ void Results::close(bool finished) {
     output.close();
   if (!finished)
     return;
+  if (domain.communicator().is_root())
+    report_capture(outputs);
   // An earlier job of this run may have set files aside.
   if (options.restart && folder_lock) {
     set_aside.push_back(checkpoint_folder());

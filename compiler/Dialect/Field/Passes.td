@@ -320,8 +320,8 @@ def FieldPipeline : Field_Pass<"field-pipeline"> {
 def ObserveState : Field_Pass<"observe-state"> {
   let summary = "Adds the outputs by which `fusionc verify` compares two builds";
   let description = [{
-    Runs on the front end's output, before any other pass. Fields are recorded under their own
-    names and in their own axis order, with 0 on Dirichlet walls.
+    Runs on the front end's output, before any other pass. Fields are recorded as
+    `field.<name>`, in their own axis order, with 0 on Dirichlet walls.
 
     `mode=steps` adds the output `verify.steps`. It holds every field at the start of each step
     that is a multiple of `every`, and at the end.
@@ -332,7 +332,7 @@ def ObserveState : Field_Pass<"observe-state"> {
 
     | Item                 | Value                                                           |
     |----------------------|-----------------------------------------------------------------|
-    | the field's name     | The field. It is the only item whose name has no dot.           |
+    | `field.<name>`       | The field.                                                      |
     | `verify.line.<path>` | The statement's line. In the path, `/` is `%2F` and `%` is `%25`. |
     | `verify.sequence`    | The number of earlier records in all these outputs together.    |
 
@@ -343,5 +343,47 @@ def ObserveState : Field_Pass<"observe-state"> {
     Option<"every", "every", "int64_t", "1", "Steps between records, in mode 'steps'">,
     Option<"first", "first", "int64_t", "0", "The first step observed, in mode 'statements'">,
     Option<"last", "last", "int64_t", "1", "The first step no longer observed">
+  ];
+}
+
+def CaptureStatement : Field_Pass<"capture-statement"> {
+  let summary = "Adds the outputs that hold one statement's inputs and results";
+  let description = [{
+    Runs on what the front end gives with `--mark-statements`, and removes the marks. The statement
+    is captured in whichever of its copies runs at the chosen moment. Each copy, from the calls of
+    a pipeline and the stages of an `evolve`, has two outputs of its own, so every `evolve` is
+    expanded here. The module gets the attribute `fusion.capture`. `docs/capture.md` describes that,
+    and the outputs' items.
+
+    `store @u = e` becomes
+    `if due { record @"capture/inputs" };  store @u = e;  if due { record @"capture/results" }`.
+  }];
+  let options = [
+    Option<"statement", "statement", "unsigned", "0", "The number of a marked statement">,
+    Option<"step", "step", "int64_t", "0", "Its runs in earlier steps do not count">,
+    Option<"skip", "skip", "int64_t", "0", "So many of its runs that count are passed over">
+  ];
+}
+
+def IsolateStatement : Field_Pass<"isolate-statement"> {
+  let summary = "Makes a program that runs one statement again and again on saved inputs";
+  let description = [{
+    Runs on what the front end gives with `--mark-statements`. Only the declarations, the statement
+    and the frozen values that it reads are kept. The module's attribute `fusion.inputs` lists the
+    datasets that are read from the file that the new param `replay.inputs` names.
+
+        read the inputs
+        repeat replay.passes {
+          store those that vary in the whole program
+          compute the frozen values
+          loop time { the statement, once }
+        }
+        record @replay
+
+    The time loop is a fence: nothing is hoisted from it that the whole program would compute each
+    time that the statement runs.
+  }];
+  let options = [
+    Option<"statement", "statement", "unsigned", "0", "The number of a marked statement">
   ];
 }

@@ -23,6 +23,7 @@ public:
         whole{&sources.specFile(), 1, 1}, program(session, module, whole),
         reader(session, Scope()) {
     session.index = wishes.index;
+    program.marksStatements = wishes.marks;
   }
 
   void build() {

@@ -16,6 +16,7 @@ struct Wishes {
   Defines defines;
   bool library = false;   ///< A host program steers the run.
   Index *index = nullptr; ///< If given, it is filled.
+  bool marks = false;     ///< Show where each statement begins and ends.
 };
 
 /// The module is sound only if nothing was reported.

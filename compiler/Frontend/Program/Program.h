@@ -36,6 +36,7 @@ public:
   OpBuilder declarations; ///< In `field.declarations`.
   OpBuilder body;         ///< Where the next statement goes.
   const State *time = nullptr, *step = nullptr, *stop = nullptr;
+  bool marksStatements = false;
 };
 
 } // namespace fusion::frontend

@@ -15,8 +15,9 @@ static std::filesystem::path identityOf(const std::string &path) {
   return std::filesystem::canonical(path, ignored);
 }
 
-Sources::Sources(Reporter &reporter, const std::string &path, std::string_view bytes)
-    : reporter(reporter) {
+Sources::Sources(Reporter &reporter, const std::string &path, std::string_view bytes,
+                 std::optional<SavedImports> saved)
+    : reporter(reporter), saved(std::move(saved)) {
   addFile("<prelude>", preludeText);
   files.front().isPrelude = true;
   prelude = parse(files.front(), reporter.diagnostics, reporter.doubts);
@@ -41,6 +42,12 @@ void Sources::load(const std::string &path, std::string_view bytes) {
 
 void Sources::import(Place place, const std::string &written) {
   std::string path = std::filesystem::path(place.file->name).parent_path() / written;
+  if (saved) {
+    // Any other path led to a file that had been loaded already.
+    if (const auto file = saved->extract(path))
+      load(path, file.mapped());
+    return;
+  }
   auto buffer = llvm::MemoryBuffer::getFile(path);
   if (!buffer) {
     reporter.doubts.any = reporter.doubts.allNames = true;

@@ -8,10 +8,14 @@
 
 namespace fusion::frontend {
 
+/// The text of each file that a spec imported, by the name that it had then.
+using SavedImports = std::map<std::string, std::string>;
+
 class Sources {
 public:
-  /// Parses the prelude, the spec, and every file that it imports.
-  Sources(Reporter &reporter, const std::string &path, std::string_view bytes);
+  /// Parses the prelude, the spec, and every file that it imports, from disk unless `saved`.
+  Sources(Reporter &reporter, const std::string &path, std::string_view bytes,
+          std::optional<SavedImports> saved = {});
 
   const SourceFile &preludeFile() const { return files[0]; }
   const SourceFile &specFile() const { return files[1]; }
@@ -30,6 +34,7 @@ private:
 
   Reporter &reporter;
   std::set<std::filesystem::path> seen;
+  std::optional<SavedImports> saved; ///< Those not yet loaded.
 };
 
 } // namespace fusion::frontend

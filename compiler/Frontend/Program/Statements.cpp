@@ -1,5 +1,6 @@
 #include "Frontend/Program/Statements.h"
 
+#include "Dialect/Field/Marks.h"
 #include "Frontend/Terms/Reach.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -16,9 +17,13 @@ void Statements::emitAll(const ast::Block &block) {
       return reporter.report(statement.place, tag::tooLarge, "blocks are nested too deeply");
     program.session.startItem();
     reporter.spend(statement.place);
+    if (program.marksStatements)
+      field::markBeginning(program.body, program.at(statement.place));
     attempt([&] {
       std::visit([&](const auto &form) { emit(statement.place, form); }, statement.form);
     });
+    if (program.marksStatements)
+      field::markEnd(program.body, program.at(statement.place));
   }
 }
 

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from . import VERSION, commands, targets, utilities
+from .capturing.places import Place
 from .errors import Failure, Reported
 
 Parser = argparse.ArgumentParser
@@ -20,6 +21,7 @@ PROGRAM_OPTIONS = {
     "--prefer": ("AXIS,...", "the order in which axes are split"),
     "--exchange": ("HOW", "auto, pairwise, isend, alltoallv, alltoallw or shared"),
     "--integrals": ("HOW", "sums over split axes: auto, reduce or local"),
+    "--solver": ("NAME=METHOD", "another method for the solves whose first unknown is NAME"),
     "--tile-kib": ("N", "the data in a tile (default: a quarter of a core's L2 cache)"),
     "--time-depth": ("N", "the most steps in a tile (default: 32)"),
     "--out": ("DIR", "where results go (default: the spec's name, then .out)"),
@@ -34,6 +36,18 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _whole(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 19):
+        raise argparse.ArgumentTypeError(f"expected a whole number, 0 or more, not '{text}'")
+    return int(text)
+
+
+def _place(text: str) -> Place:
+    if place := Place.parse(text):
+        return place
+    raise argparse.ArgumentTypeError(f"expected LINE, FILE:LINE or LINE:COLUMN, not '{text}'")
+
+
 def _amount(text: str) -> float:
     with contextlib.suppress(ValueError):
         if 0 <= float(text) < math.inf:
@@ -46,6 +60,18 @@ def _definition(text: str) -> str:
     if not (name and equals):
         raise argparse.ArgumentTypeError(f"expected name=value, not '{text}'")
     return text
+
+
+def _add_defines(parser: Parser) -> None:
+    parser.add_argument(
+        "-D",
+        dest="defines",
+        action="append",
+        default=[],
+        type=_definition,
+        metavar="name=value",
+        help="fix a param at compile time",
+    )
 
 
 def _add_build_options(parser: Parser) -> None:
@@ -85,6 +111,15 @@ def _add_product_options(parser: Parser, output_help: str) -> None:
         choices=["field", "dist", "loops", "cpp", "project"],
         help="print that stage, and stop; or write a CMake project to the folder -o",
     )
+    add = parser.add_argument_group("for 'fusionc replay'").add_argument
+    add(
+        "--capture",
+        type=_place,
+        metavar="[FILE:]LINE",
+        help="also save the inputs and results of the statement there, when it first runs",
+    )
+    add("--capture-step", type=_whole, metavar="N", help="wait until step N")
+    add("--capture-skip", type=_whole, metavar="N", help="then let the statement run N times first")
 
 
 def _add_launch_options(parser: Parser, usual_ranks: str | None, passed_on: list[str]) -> None:
@@ -113,6 +148,26 @@ def _add_launch_options(parser: Parser, usual_ranks: str | None, passed_on: list
         )
 
 
+def _add_tolerances(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--rtol", type=_amount, help="of a record's largest value (default: 1e-9; 1e-4 in single)")
+    add("--atol", type=_amount, help="always allowed (default: 1e-12; 1e-6 in single)")
+
+
+def _add_replay(parser: Parser) -> None:
+    add = parser.add_argument
+    add("path", type=Path, metavar="PATH", help="a capture, or the --out of a run with --capture")
+    add("--spec", dest="edited", type=Path, metavar="SPEC", help="check this edited spec instead")
+    add("--line", type=_place, metavar="[FILE:]LINE", help="its statement (default: found for you)")
+    add("--repeats", type=_count, default=20, metavar="N", help="timed passes (default: 20)")
+    _add_tolerances(parser)
+    _add_defines(parser)
+    _add_build_options(parser)
+    own = ("--params", "--out", "--report")
+    _add_launch_options(parser, "1", [option for option in PROGRAM_OPTIONS if option not in own])
+    parser.set_defaults(act=commands.replay, ranks=1, precision=None)
+
+
 def _parsers() -> tuple[Parser, dict[str, Parser]]:
     top = Parser(prog="fusionc", description="Compiles .fus specs into MPI and OpenMP programs.")
     top.add_argument("--version", action="version", version=f"fusionc {VERSION}")
@@ -123,15 +178,7 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
             name, help=summary, description=summary, allow_abbrev=False, add_help=not own_help
         )
         parser.add_argument("spec", type=Path, metavar="SPEC", nargs="?" if own_help else None)
-        parser.add_argument(
-            "-D",
-            dest="defines",
-            action="append",
-            default=[],
-            type=_definition,
-            metavar="name=value",
-            help="fix a param at compile time",
-        )
+        _add_defines(parser)
         return parser
 
     command("check", "report a spec's errors, and build nothing").set_defaults(act=commands.check)
@@ -181,12 +228,25 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     _add_build_options(parser)
     _add_launch_options(parser, "3", ["--params"])
     parser.set_defaults(ranks=3)
-    add = parser.add_argument
-    add("--split", metavar=PROGRAM_OPTIONS["--split"][0], help="the optimised run's process grid")
-    add("--rtol", type=_amount, help="of a record's largest value (default: 1e-9; 1e-4 in single)")
-    add("--atol", type=_amount, help="always allowed (default: 1e-12; 1e-6 in single)")
+    parser.add_argument(
+        "--split", metavar=PROGRAM_OPTIONS["--split"][0], help="the optimised run's process grid"
+    )
+    _add_tolerances(parser)
+
+    summary = "check and time alone the statement that a run with --capture has saved"
+    _add_replay(choice.add_parser("replay", help=summary, description=summary, allow_abbrev=False))
     utilities.add_commands(choice.add_parser)
     return top, choice.choices
+
+
+def _refuse_conflicts(parser: Parser, args: argparse.Namespace) -> None:
+    given = {name for name, value in vars(args).items() if value is not None and value is not False}
+    if given & {"capture_step", "capture_skip"} and "capture" not in given:
+        parser.error("--capture-step and --capture-skip need --capture LINE")
+    if {"capture", "library"} <= given:
+        parser.error("a library cannot --capture; compile the spec as a program")
+    if "line" in given and "edited" not in given:
+        parser.error("--line needs --spec")
 
 
 def parse(words: list[str]) -> argparse.Namespace:
@@ -194,8 +254,11 @@ def parse(words: list[str]) -> argparse.Namespace:
     args, rest = top.parse_known_args(words)
     parser = parsers[args.command]
     options = [word for word in rest if word.startswith("-")]
-    if args.command in ("plan", "tune", "verify") and options:
+    if args.command in ("plan", "tune", "verify", "replay") and options:
         parser.error(f"unknown option '{options[0]}'")
+    if args.command == "replay" and (strays := [word for word in rest if "=" not in word]):
+        parser.error(f"unknown argument '{strays[0]}'; an edited spec goes after --spec")
+    _refuse_conflicts(parser, args)
     if "for_program" in args:
         args.for_program = [*args.for_program, *rest]
     elif rest:
@@ -209,7 +272,7 @@ def parse(words: list[str]) -> argparse.Namespace:
             parser.exit()
         print()
         args.for_program, args.ranks, args.tuning = ["--help"], 1, False
-    if "defines" in args and not args.spec:
+    if args.command == "run" and not args.spec:
         parser.error("the following arguments are required: SPEC")
     return args
 

@@ -1,4 +1,4 @@
-"""What each command that takes a spec does, given its parsed arguments."""
+"""What each command that takes a spec or a capture does, given its parsed arguments."""
 
 import os
 import signal
@@ -11,6 +11,7 @@ from typing import NoReturn
 from . import build, launch, stages, targets, toolchain, tunings
 from .errors import Failure
 from .options import Options
+from .toolchain import Toolchain
 
 
 def _options(args: Namespace) -> Options:
@@ -45,34 +46,47 @@ def check(args: Namespace) -> int:
     return 0
 
 
-def compile_(args: Namespace) -> int:
-    options, tools = _options(args), toolchain.chosen()
-    module = stages.import_spec(args.spec, options)
-    if args.emit == "project":
-        from . import project
+def _module(args: Namespace, options: Options) -> bytes:
+    """For the commands that take `--capture`."""
+    if not args.capture:
+        return stages.import_spec(args.spec, options)
+    from .capturing.modules import capturing
 
-        with build.prepared(module, options, tools) as product:
-            project.write(product, args.output or Path(f"{args.spec.stem}-project"))
-        return 0
-    if options.library and not args.emit:
-        from . import library
+    step, skip = args.capture_step or 0, args.capture_skip or 0
+    return capturing(args.spec, options, args.capture, step, skip)
 
-        with build.prepared(module, options, tools) as product:
-            library.write(product, tools, args.output or Path())
-        return 0
-    if not args.emit:
-        program = _destination(args.output or Path(args.spec.stem), args.spec)
-        build.build(module, options, tools, program)
-        return 0
-    if args.emit == "cpp":
-        with build.prepared(module, options, tools) as product:
-            text = product.source()
-    else:
-        text = stages.show(module, options, targets.describe(options.target, tools), args.emit)
+
+def _put(text: bytes, args: Namespace) -> None:
     if args.output:
         _destination(args.output, args.spec).write_bytes(text)
     else:
         sys.stdout.buffer.write(text)
+
+
+def _deliver(args: Namespace, tools: Toolchain, product: build.Product) -> None:
+    if args.emit == "cpp":
+        _put(product.source(), args)
+    elif args.emit == "project":
+        from . import project
+
+        project.write(product, args.output or Path(f"{args.spec.stem}-project"))
+    else:
+        from . import library
+
+        library.write(product, tools, args.output or Path())
+
+
+def compile_(args: Namespace) -> int:
+    options, tools = _options(args), toolchain.chosen()
+    module = _module(args, options)
+    if args.emit in ("field", "dist", "loops"):
+        _put(stages.show(module, options, targets.describe(options.target, tools), args.emit), args)
+    elif args.emit or options.library:
+        with build.prepared(module, options, tools) as product:
+            _deliver(args, tools, product)
+    else:
+        program = _destination(args.output or Path(args.spec.stem), args.spec)
+        build.build(module, options, tools, program)
     return 0
 
 
@@ -87,8 +101,7 @@ def run(args: Namespace) -> int:
     if args.emit:
         return compile_(args)
     options, tools = _options(args), toolchain.chosen()
-    module = stages.import_spec(args.spec, options)
-    program = build.cached(module, options, tools, args.spec.stem)
+    program = build.cached(_module(args, options), options, tools, args.spec.stem)
     if args.output:
         build.install(program, _destination(args.output, args.spec))
     ranks, threads, words = args.ranks or 1, args.threads, args.for_program
@@ -139,7 +152,6 @@ def verify(args: Namespace) -> int:
     from .verify import Trial, verify
 
     options = _options(args)
-    rtol, atol = (1e-4, 1e-6) if options.single else (1e-9, 1e-12)
     module = stages.import_spec(args.spec, options)
     with tempfile.TemporaryDirectory(prefix="fusionc-verify-") as scratch:
         trial = Trial(
@@ -151,9 +163,28 @@ def verify(args: Namespace) -> int:
             split=["--split", args.split] if args.split else [],
             ranks=args.ranks,
             threads=args.threads,
-            tolerance=Tolerance(
-                rtol if args.rtol is None else args.rtol, atol if args.atol is None else args.atol
-            ),
+            tolerance=Tolerance.chosen(args.rtol, args.atol, options.single),
             scratch=Path(scratch),
         )
         return verify(trial)
+
+
+def replay(args: Namespace) -> int:
+    from .capturing import modules, stored
+    from .capturing.replay import Replay
+    from .differences import Tolerance
+
+    capture, tools = stored.load(args.path), toolchain.chosen()
+    options = _options(args)._replace(defines=(*capture.defines, *args.defines))
+    if args.precision is None:
+        options = options._replace(single=capture.single)
+    tolerance = Tolerance.chosen(args.rtol, args.atol, options.single or capture.single)
+    with tempfile.TemporaryDirectory(prefix="fusionc-replay-") as scratch:
+        module, where = modules.replaying(capture, options, args.edited, args.line, Path(scratch))
+        trial = Replay(capture, where, stages.emit_manifest(module), tolerance, Path(scratch))
+        trial.stage_inputs()
+        program = build.cached(module, options, tools, "replay")
+        trial.run([str(program), *args.for_program], args.repeats, args.ranks, args.threads, tools)
+        matches = trial.check()
+        trial.print_times()
+    return 0 if matches else 1

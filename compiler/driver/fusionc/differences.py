@@ -15,6 +15,14 @@ class Tolerance(NamedTuple):
     relative: float  # Of the largest magnitude in the reference's record.
     absolute: float
 
+    @staticmethod
+    def chosen(relative: float | None, absolute: float | None, single: bool) -> "Tolerance":
+        usual = Tolerance(1e-4, 1e-6) if single else Tolerance(1e-9, 1e-12)
+        return Tolerance(
+            usual.relative if relative is None else relative,
+            usual.absolute if absolute is None else absolute,
+        )
+
 
 class Difference(NamedTuple):
     step: int
@@ -33,13 +41,16 @@ def differing_points(expected: Array, found: Array, tolerance: Tolerance) -> Arr
         return np.asarray(~np.isclose(found, expected, rtol=0, atol=allowed, equal_nan=True))
 
 
-def _describe(item: h5py.Dataset, expected: Array, found: Array, wrong: Array) -> str:
+def describe(
+    subject: str, source: str, item: h5py.Dataset, expected: Array, found: Array, wrong: Array
+) -> str:
+    """The first of the `wrong` points of an item's record. `source` introduces what was expected."""
     point = np.unravel_index(wrong.argmax(), wrong.shape)
-    text = f"'{item.name[1:]}' is {found[point]}, where -O0 gives {expected[point]}"
+    text = f"{subject} is {found[point]}, where {source} {expected[point]}"
     if not point:
         return text
-    scales = [dimension[0] for dimension in list(item.dims)[1:]]
-    places = [f"{s.name[1:]} = {s[i]:g} (index {i})" for s, i in zip(scales, point, strict=True)]
+    dimensions = zip(list(item.dims)[1:], point, strict=True)
+    places = [f"{each.label} = {each[0][i]:g} (index {i})" for each, i in dimensions]
     return f"{text}, at {', '.join(places)}; {wrong.sum()} of {wrong.size} points differ"
 
 
@@ -52,7 +63,8 @@ def _in_file(path: Path, other: Path, tolerance: Tolerance) -> Iterator[Differen
             for record in range(shared):
                 ours, theirs = np.asarray(expected[name][record]), np.asarray(found[name][record])
                 if (wrong := differing_points(ours, theirs, tolerance)).any():
-                    text = _describe(expected[name], ours, theirs, wrong)
+                    subject = f"'{name.removeprefix('field.')}'"
+                    text = describe(subject, "-O0 gives", expected[name], ours, theirs, wrong)
                     yield Difference(int(steps[record]), record, path, text)
                     break
         if len(steps) != len(other_steps):

@@ -32,7 +32,7 @@ def _run(tool: Path, arguments: list[str], given: bytes) -> subprocess.Completed
     return done
 
 
-def import_spec(spec: Path, options: Options) -> bytes:
+def import_spec(spec: Path, options: Options, *flags: str) -> bytes:
     """Checks a spec, shows its diagnostics, and gives its module in the `field` dialect."""
     if spec.is_dir():
         raise Failure(f"'{spec}' is a folder, not a spec")
@@ -40,7 +40,7 @@ def import_spec(spec: Path, options: Options) -> bytes:
         raise Failure(f"cannot find the spec '{spec}'")
     # The tools would take these first characters for an option, or for a file of options.
     name = f"./{spec}" if str(spec).startswith(("-", "@")) else str(spec)
-    command = [str(built(TRANSLATE)), "--import-fus", name, LOCATIONS]
+    command = [str(built(TRANSLATE)), "--import-fus", name, LOCATIONS, *flags]
     command += [f"--define={define}" for define in options.defines]
     command += ["--reproducible"] if options.reproducible else []
     command += ["--library"] if options.library else []
@@ -74,6 +74,11 @@ def _pipeline(options: Options, target: Target, *more: str) -> list[str]:
         *more,
     ]
     return [*options.first_passes, f"--fusion-pipeline={' '.join(settings)}"]
+
+
+def apply(module: bytes, flag: str) -> bytes:
+    """The module after one pass."""
+    return _run(OPT, [flag, LOCATIONS], module).stdout
 
 
 def lower(module: bytes, options: Options, target: Target) -> bytes:

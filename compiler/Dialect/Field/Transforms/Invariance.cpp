@@ -34,6 +34,11 @@ void Invariance::visit(Block &block) {
     for (Region &region : op.getRegions())
       for (Block &inner : region)
         visit(inner);
+    if (auto fence = op.getAttrOfType<IntegerAttr>(fenceAttrName))
+      for (Operation *inner : opsInOrder(&op))
+        for (Value result : inner->getResults())
+          if (unsigned &level = levels[result]; level >= fence.getInt())
+            level = std::max<unsigned>(level, storedByLoop.size());
     if (loops)
       storedByLoop.pop_back();
     ++stretch;

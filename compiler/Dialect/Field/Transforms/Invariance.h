@@ -5,6 +5,9 @@
 
 namespace fusion::field {
 
+/// On a loop, a level. A value in the loop that has at least that level counts as changing in it.
+constexpr StringLiteral fenceAttrName = "fusion.fence";
+
 /// A snapshot: it knows only the values that existed when it was made.
 class Invariance {
 public:

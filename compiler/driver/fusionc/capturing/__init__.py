@@ -1,0 +1,1 @@
+"""`--capture` and `fusionc replay`: one statement of a run, saved, and then run alone."""
