@@ -41,6 +41,25 @@ def test_verify(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "spec.fus"]
 
 
+def test_fields_and_axes_with_the_names_of_an_output_s_own_datasets(tmp_path):
+    write_spec(
+        tmp_path,
+        """\
+param divisor = 3.0
+grid g { x = nodes(0, 1, 4); y = nodes(0, 1, 3); step = range(2); y_half = range(5) }
+field x_half[x+1/2] = x
+field time[y+1/2, y_half, step] = 5*y_half*step*index(y)
+run(dt: 1, steps: 1) { time = time/divisor }
+""",
+    )
+    done = fusionc("verify", "spec.fus", "--rtol", "0", "--atol", "0", "-n", "1")
+    assert done.returncode == 1
+    assert (
+        f"'time' is {5 * (1 / 3)}, where -O0 gives {5 / 3}, "
+        "at y_half = 0.75 (index 1), y_half = 1 (index 1), step = 1 (index 1)"
+    ) in done.stderr
+
+
 @pytest.mark.parametrize(
     ("expected", "found", "wrong"),
     [

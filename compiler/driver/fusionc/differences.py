@@ -44,7 +44,7 @@ def differing_points(expected: Array, found: Array, tolerance: Tolerance) -> Arr
 def describe(
     subject: str, source: str, item: h5py.Dataset, expected: Array, found: Array, wrong: Array
 ) -> str:
-    """The first of the `wrong` points of an item's record. `source` introduces what was expected."""
+    """The first of the `wrong` points of an item's record. `source` introduces `expected`."""
     point = np.unravel_index(wrong.argmax(), wrong.shape)
     text = f"{subject} is {found[point]}, where {source} {expected[point]}"
     if not point:

@@ -47,7 +47,9 @@ def _place_after_edit(capture: "Capture", manifest: Manifest) -> Place:
 
 def _column_after_edit(capture: "Capture", new: str) -> int | None:
     """What stands before the statement on its line must be as it was, but for the indent."""
-    before = capture.texts[capture.file].split("\n")[capture.line - 1][: capture.column - 1].lstrip()
+    before = (
+        capture.texts[capture.file].split("\n")[capture.line - 1][: capture.column - 1].lstrip()
+    )
     if not new.lstrip().startswith(before):
         raise Failure(
             f"the edit has changed what stands before the statement of {capture.file}:"

@@ -2,11 +2,10 @@
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import h5py
 import numpy as np
@@ -43,7 +42,7 @@ def _spoken(name: str) -> str:
     return f"'{field}' as an earlier 'let' or call froze it" if rest else f"'{field}'"
 
 
-def _toml(value: Any) -> str:
+def _toml(value: object) -> str:
     items = np.asarray(value).tolist()
     return json.dumps(items) if isinstance(items, bool) else repr(items)
 
@@ -69,7 +68,7 @@ class Replay(NamedTuple):
         with h5py.File(self.capture.inputs) as saved, h5py.File(self._inputs, "w") as plain:
             for wanted in self.manifest["inputs"]:
                 name, axes = wanted["name"], wanted["axes"]
-                # Every record has the clock.
+                # Every record has the clock, which an edited statement may have come to read.
                 stored = {"fusion.t": "time", "fusion.step": "step"}.get(name, name)
                 if stored not in saved:
                     raise Failure(
@@ -118,14 +117,13 @@ class Replay(NamedTuple):
             stderr=subprocess.PIPE,
         )
         if done.returncode:
-            sys.stderr.buffer.write(done.stderr.replace(os.fsencode(self._inputs), b"the capture"))
+            staged, saved = os.fsencode(self._inputs), os.fsencode(self.capture.inputs)
+            sys.stderr.buffer.write(done.stderr.replace(staged, saved))
             raise Reported(done.returncode if done.returncode > 0 else 1)
 
     def _difference(self, saved: h5py.Dataset, found: h5py.Dataset) -> str | None:
         subject = _spoken(saved.name[1:])
-        expected = np.asarray(saved[0])
-        values = _record(found, [axis.removesuffix("_half") for axis in _axes(saved)])
-        values = np.asarray(found[0]) if _axes(found) == _axes(saved) else values
+        expected, values = np.asarray(saved[0]), _record(found, _axes(saved))
         if values is None or values.shape != expected.shape:
             return f"{subject} has other axes or sizes than in the capture"
         wrong = differences.differing_points(expected, values, self.tolerance)
@@ -146,10 +144,14 @@ class Replay(NamedTuple):
             names, made = ({n for n in file if n.startswith("field.")} for file in (saved, own))
             notes = [f"it no longer sets {_spoken(name)}" for name in sorted(names - made)]
             notes += [f"it sets {_spoken(name)} too" for name in sorted(made - names)]
-            notes += filter(None, (self._difference(saved[n], own[n]) for n in sorted(names & made)))
+            notes += filter(
+                None, (self._difference(saved[n], own[n]) for n in sorted(names & made))
+            )
         limits = f"rtol {self.tolerance.relative:g}, atol {self.tolerance.absolute:g}"
         if notes:
-            heading = f"{self.where}: error: the result differs from that of step {self.capture.step}"
+            heading = (
+                f"{self.where}: error: the result differs from that of step {self.capture.step}"
+            )
             print(f"{heading} ({limits})", *notes, sep="\nnote: ", file=sys.stderr)
         else:
             results = ", ".join(map(_spoken, sorted(names)))
@@ -162,7 +164,7 @@ class Replay(NamedTuple):
         rank, began, seconds = np.loadtxt(self.scratch / "laps", unpack=True)
         first, *repeats = np.max([seconds[rank == each] for each in np.unique(rank)], axis=0)
         print(
-            f"time: best {_duration(min(repeats))}, median {_duration(statistics.median(repeats))}, "
+            f"time: best {_duration(min(repeats))}, median {_duration(np.median(repeats))}, "
             f"of {_counted(len(repeats), 'repeat')} on {_counted(report['ranks'], 'rank')} of "
             f"{_counted(report['threads'], 'thread')}"
         )

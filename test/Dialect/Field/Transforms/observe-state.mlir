@@ -6,7 +6,7 @@
 // MODE:  error: 'mode' must be 'steps' or 'statements'
 // EVERY: error: 'every' must be at least 1
 
-// STEPS:      field.output @verify.steps "verify.steps" ["u", "s"] {{\[}}["x"], []]
+// STEPS:      field.output @verify.steps "verify.steps" ["field.u", "field.s"] {{\[}}["x"], []]
 // STEPS:      field.loop time
 // STEPS:        field.map mod {{.*}} %c5_i64
 // STEPS:        field.map logical_not %true
@@ -17,9 +17,9 @@
 // STEPS-NEXT:   }
 // STEPS-NEXT:   field.break_unless
 
-// CHECK:      field.output @verify.0 "verify.0" ["u", "verify.line.a%2Fb.fus", "verify.sequence"]
-// CHECK-NEXT: field.output @verify.1 "verify.1" ["u",
-// CHECK-NEXT: field.output @verify.2 "verify.2" ["s",
+// CHECK:      field.output @verify.0 "verify.0" ["field.u", "verify.line.a%2Fb.fus", "verify.sequence"]
+// CHECK-NEXT: field.output @verify.1 "verify.1" ["field.u",
+// CHECK-NEXT: field.output @verify.2 "verify.2" ["field.s",
 // CHECK-NEXT: func.func
 // CHECK:      field.store @u
 // CHECK:      field.map ge {{.*}} %c3_i64
