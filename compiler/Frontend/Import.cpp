@@ -5,6 +5,7 @@
 #include "Frontend/Misfits.h"
 #include "Frontend/Program/Declarations.h"
 #include "Frontend/Terms/Emitter.h"
+#include "Frontend/Transcript.h"
 
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "llvm/Support/CommandLine.h"
@@ -47,7 +48,7 @@ void describeSpec(ModuleOp module, const Sources &sources) {
   module->setAttr("fusion.name",
                   builder.getStringAttr(std::filesystem::path(spec.name).stem().string()));
   module->setAttr("fusion.description", builder.getStringAttr(sources.description()));
-  module->setAttr("fusion.source", builder.getStringAttr(spec.text));
+  module->setAttr("fusion.source", builder.getStringAttr(transcriptOf(sources)));
   module->setAttr("fusion.files", builder.getStrArrayAttr(files));
 }
 

@@ -5,6 +5,7 @@
 #include "core/run.h"
 #include "core/text.h"
 #include "io/relay.h"
+#include "spectral/history.h"
 
 #include <cstring>
 #include <fmt/format.h>
@@ -160,7 +161,7 @@ bool Checkpoints::poll(Index step, bool last) {
 Manifest Checkpoints::describe(Index step, double time, const std::vector<const Array *> &arrays) {
   Manifest manifest = describe_state(run.domain, items, provenance());
   manifest.step = step;
-  manifest.tuning = run.transforms.plans.wisdom;
+  manifest.tuning = spectral::choices_of(run);
   if (std::string methods = run.solvers.fall_backs(); !methods.empty())
     manifest.tuning[fall_backs_key] = std::move(methods);
   for (std::size_t field = 0; field < arrays.size(); ++field)

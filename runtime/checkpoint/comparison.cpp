@@ -104,7 +104,8 @@ std::vector<std::string> changes(const Manifest &saved, const Manifest &present)
     else if (known->second != value)
       found.push_back(
           fmt::format("param '{}' has changed from {} to {}", name, known->second, value));
-  if (saved.spec != present.spec)
+  // Older programs saved the spec without its imports.
+  if (saved.spec != present.spec && !present.spec.starts_with(saved.spec + "\n# Imported: "))
     found.emplace_back("the text of the spec has changed");
   return found;
 }

@@ -1,8 +1,12 @@
 #include "spectral/transforms.h"
 
 #include "core/run.h"
+#include "io/relay.h"
 #include "plan/understudy.h"
+#include "spectral/history.h"
 #include "spectral/pipeline.h"
+
+#include <sstream>
 
 namespace fusion {
 namespace spectral {
@@ -13,7 +17,7 @@ public:
   RunningTransform(Run &state, Problem problem, Text label, Site site, Timer &timer,
                    Timer &hop_timer)
       : DeclaredTransform(std::move(problem), label, site), state(state), timer(timer),
-        hop_timer(hop_timer) {}
+        hop_timer(hop_timer), number(state.transforms.declared.size()) {}
 
   void prepare() override {
     teams.emplace(problem, state.domain.layouts, state.domain.parts(), state.ranks().size());
@@ -25,10 +29,13 @@ public:
     measure_plans();
     if (!problem.is_filter() || !problem.prunes)
       build(problem.all_modes());
+    else
+      resume();
   }
 
   void set_multiplier(const Launch &multiplier) override {
     const Stopwatch stopwatch(timer, Stopwatch::same_call);
+    varies |= state.is_stepping();
     if (!has_points())
       return;
     if (!keeps_all) {
@@ -56,7 +63,25 @@ public:
     pipeline->run_part(load, store, outer);
   }
 
+  /// For one rank of each team, a line with the key and the text of its modes, if those have a
+  /// history.
+  std::string history() const {
+    if (!varies || !pipeline || (team != nullptr && !team->is_root()))
+      return "";
+    return key_of_support(problem, number, box) + " " + spell_support(problem, kept) + "\n";
+  }
+
 private:
+  /// Takes the modes that a checkpoint has for this team.
+  void resume() {
+    const Choices &saved = state.transforms.plans.wisdom;
+    if (const auto entry = saved.find(key_of_support(problem, number, box)); entry != saved.end())
+      if (const std::optional<Support> support = parse_support(problem, entry->second)) {
+        varies = true;
+        build(*support);
+      }
+  }
+
   /// The same on all ranks of the team.
   bool has_points() const { return volume(problem.rank(), box) > 0; }
 
@@ -91,6 +116,8 @@ private:
 
   Run &state;
   Timer &timer, &hop_timer;
+  std::size_t number;
+  bool varies = false; ///< The time loop sets its multiplier.
   std::optional<Teams> teams;
   Communicator *team = nullptr;
   Box box{};
@@ -113,6 +140,21 @@ std::unique_ptr<Transform> make_transform(Run &run, Problem problem) {
                                          timer, run.transforms.unreported.emplace_back());
   transform->prepare();
   return transform;
+}
+
+Choices choices_of(Run &run) {
+  Choices choices = run.transforms.plans.wisdom;
+  std::erase_if(choices, [](const auto &entry) { return is_key_of_support(entry.first); });
+  std::string own;
+  for (const std::unique_ptr<DeclaredTransform> &transform : run.transforms.declared)
+    if (const auto *running = dynamic_cast<const RunningTransform *>(transform.get()))
+      own += running->history();
+  relay::funnel(run.ranks(), std::as_bytes(std::span(own)), [&](int, std::span<std::byte> bytes) {
+    std::istringstream lines(std::string(reinterpret_cast<char *>(bytes.data()), bytes.size()));
+    for (std::string key; lines >> key;)
+      lines >> choices[key];
+  });
+  return choices;
 }
 
 void Transforms::prepare() {

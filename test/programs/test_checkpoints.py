@@ -34,6 +34,19 @@ run(dt: 0.1/rate, until: t + budget) {
 output history(every: 4) { rate }
 """
 
+# After step 2, the first filter's support shrinks. The second's has grown by then.
+CHANGING_FILTERS_SPEC = """\
+param steps = 6
+import "sizes.fus"
+grid g { y = periodic(0, 1, 6); x = periodic(0, 1, N); z = periodic(0, 1, 20) }
+decompose d[y, x]
+filter fading(m: x, n: z) = abs(n) <= 1 + 7*(step < 2) and abs(m) <= 3 + index(y)
+filter flaring(m: x, n: z) = abs(m) <= 1 + 9*(step == 1) and abs(n) <= 4
+field u[g] = noise(1, g)
+run(dt: 1, steps: steps) { u = u/2 + fading(u^2)/4 + flaring(u)/4 }
+output result { u }
+"""
+
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
@@ -144,6 +157,26 @@ def test_a_run_ends_where_it_would_have_whatever_its_clock_reads(tmp_path):
         shutil.rmtree(checkpoints(out)[-1])
         succeeded(launch(program, setting, "--out", out, "--restart"))
         assert differing(f"{out}-whole", out) == []
+
+
+def test_changing_filters_go_on_with_the_same_bits_and_an_edited_import_is_logged():
+    spec = write_spec(Path(), CHANGING_FILTERS_SPEC)
+    write_spec(Path(), "param N = 96\n", "sizes.fus")
+    program = compile_spec(spec, "./program")
+    for split, ranks in ("y:1", 1), ("y:2,x:2", 4):
+        for out, *words in (
+            ("whole", "--overwrite"),
+            ("parts", "--overwrite", "steps=3", "--checkpoint-every=9"),
+            ("parts", "--restart", "steps=4"),
+            ("parts", "--restart"),
+        ):
+            done = succeeded(launch(program, *words, "--split", split, "--out", out, ranks=ranks))
+            assert "the text of the spec has changed" not in done.stderr
+        assert differing("whole", "parts") == []
+
+    write_spec(Path(), "param N = 2*48\n", "sizes.fus")
+    done = succeeded(launch(compile_spec(spec, "./edited", "-O0"), "--restart", "--out=parts"))
+    assert "the text of the spec has changed" in done.stderr
 
 
 def flip(path, offset):

@@ -13,7 +13,6 @@ public:
   /// Parses the prelude, the spec, and every file that it imports.
   Sources(Reporter &reporter, const std::string &path, std::string_view bytes);
 
-  const SourceFile &preludeFile() const { return files[0]; }
   const SourceFile &specFile() const { return files[1]; }
 
   /// The comment that opens the spec, without its `#` marks.
