@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from fusionc.cli import parse
 from fusionc.launch import Machine, place
 from harness import EXAMPLES, execute, fusionc, launch, records, succeeded, write_spec
 
@@ -97,6 +98,12 @@ def test_a_bad_environment_gets_a_message(env, words, tmp_path):
     assert done.returncode == 1
     [message] = done.stderr.splitlines()
     assert words in message
+
+
+@pytest.mark.parametrize("line", ["./s.fus", "s.fus -n 2", "-n 2 s.fus", "--restart s.fus"])
+def test_run_passes_on_the_mark_before_petsc_options(line):
+    passed = parse(["run", *line.split(), "--", "-phi_pc_type", "lu"]).for_program
+    assert passed == ["--restart"] * ("--restart" in line) + ["--", "-phi_pc_type", "lu"]
 
 
 def test_only_a_run_that_fills_the_machine_is_bound():

@@ -197,6 +197,9 @@ def parse(words: list[str]) -> argparse.Namespace:
     if args.command in ("plan", "tune", "verify") and options:
         parser.error(f"unknown option '{options[0]}'")
     if "for_program" in args:
+        # argparse drops a `--` straight after SPEC, but PETSc's options need it.
+        if "--" in words and "--" not in rest and Path(words[words.index("--") - 1]) == args.spec:
+            rest.insert(len(rest) - len(words[words.index("--") + 1 :]), "--")
         args.for_program = [*args.for_program, *rest]
     elif rest:
         hint = "; to fix a param, write -D name=value" * (
