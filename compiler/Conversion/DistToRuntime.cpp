@@ -1,4 +1,5 @@
 #include "Conversion/KernelArguments.h"
+#include "Conversion/Launches.h"
 #include "Conversion/Passes.h"
 #include "Conversion/RuntimeSetUp.h"
 #include "Conversion/Sampling.h"
@@ -238,29 +239,6 @@ private:
                    {operand(op, 0), Argument::braces(op.getPositions())});
   }
 
-  /// Moves a stage's closure out, to the builder's place.
-  Argument launch(StageOp stage) {
-    Operation *closure = &stage.getBody()->front();
-    closure->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
-    if (stage->getParentOp()->hasAttr(deferredAttrName))
-      keepOrigins(cast<rt::ClosureOp>(closure));
-    Arguments items = {Value(closure->getResult(0)), Argument::braces(stage.getBounds())};
-    if (isa<TransformOp>(stage->getParentOp()))
-      items.push_back(addressesOf(streamsOf(closure, stage.getAxes()).getArrayRef()));
-    return Argument::braces(items);
-  }
-
-  /// The arrays that a closure passes to its kernel, and that have just these axes.
-  SetVector<Value> streamsOf(Operation *closure, ArrayAttr names) {
-    SetVector<Value> streams;
-    closure->walk([&](Operation *op) {
-      for (Value value : op->getOperands())
-        if (isa<BufferType>(value.getType()) && axisNames(b, storedDims(value)) == names)
-          streams.insert(value);
-    });
-    return streams;
-  }
-
   Value tell(Value plan, const Twine &method, ArrayRef<Argument> arguments = {}) {
     return rt::createMethodCall(b, b.getLoc(), nullptr, plan, method, arguments);
   }
@@ -269,30 +247,13 @@ private:
     Value plan = setUp.declareSweep(op);
     Arguments launches;
     for (StageOp stage : op.getStages())
-      launches.push_back(launch(stage));
+      launches.push_back(launch.of(stage));
     return tell(plan, op->hasAttr(deferredAttrName) ? "defer" : "run",
                 {Argument::braces(launches)});
   }
 
-  /// Has a closure take its arrays' origins now, since a swap may change them before it runs.
-  void keepOrigins(rt::ClosureOp closure) {
-    closure.setKeeps(true);
-    for (auto origin : llvm::make_early_inc_range(closure.getBody()->getOps<rt::CallOp>())) {
-      if (!isa<rt::PointerType>(origin.getResult().getType()))
-        continue;
-      origin->moveBefore(closure);
-      origin.setPure(false);
-      if (Value array = origin->getOperand(0); feeders.contains(array)) {
-        OpBuilder before(origin);
-        origin->setOperand(0, rt::createMethodCall(before, b.getLoc(),
-                                                   b.getType<rt::ObjectType>("const Array &"),
-                                                   setUp.schedule, "steady", {array}));
-      }
-    }
-  }
-
   Value lower(TileTimeOp op) {
-    feeders = {op.getFeeders().begin(), op.getFeeders().end()};
+    launch.feeders = {op.getFeeders().begin(), op.getFeeders().end()};
     return tell(setUp.schedule, "tile_time",
                 {axes.layout(Dim{cast<StringAttr>(op.getAxes()[0])}, op),
                  setUp.axisNumbers(op.getAxes()), op.getBytes(), addressesOf(op.getFeeders())});
@@ -313,14 +274,15 @@ private:
   }
 
   Value lower(TransformOp op) {
-    return tell(setUp.declareTransform(op), "run", {launch(op.getLoad()), launch(op.getStore())});
+    return tell(setUp.declareTransform(op), "run",
+                {launch.of(op.getLoad()), launch.of(op.getStore())});
   }
 
   Value lower(RelayOp op) {
     Value relay = setUp.declareRelay(op);
     Arguments launches;
     for (auto member : op.getOps<TransformOp>())
-      launches.insert(launches.end(), {launch(member.getLoad()), launch(member.getStore())});
+      launches.insert(launches.end(), {launch.of(member.getLoad()), launch.of(member.getStore())});
     return tell(relay, "run", {Argument::braces(launches)});
   }
 
@@ -328,7 +290,7 @@ private:
     auto filter =
         cast<TransformOp>(*llvm::find_if(op.getSlab().getUsers(), llvm::IsaPred<TransformOp>));
     return tell(setUp.declareTransform(filter), "set_multiplier",
-                {launch(cast<StageOp>(op.getBody()->front()))});
+                {launch.of(&op.getBody()->front())});
   }
 
   Value lower(SchemeOp op) {
@@ -359,33 +321,11 @@ private:
                              : complex::CreateOp::create(b, op.getType(), parts[0], parts[1]);
   }
 
-  /// A step that the runtime does itself is a closure too.
-  Argument launchAlongLines(Operation *step) {
-    OpBuilder inside = b;
-    Location loc = step->getLoc();
-    rt::ClosureOp closure = createClosure(inside, loc);
-    Value tile = closure.getBody()->getArgument(0);
-    auto invert = dyn_cast<InvertOp>(step);
-    auto arrays = llvm::map_to_vector(step->getOperands().drop_back(!invert), [&](Value buffer) {
-      return arrayIn(inside, loc, tile, buffer);
-    });
-    Arguments arguments = {tile};
-    if (invert)
-      arguments.push_back(addressesOf(ValueRange(arrays).drop_front(2)));
-    arguments.insert(arguments.end(), arrays.begin(), invert ? arrays.begin() + 2 : arrays.end());
-    rt::createMethodCall(inside, loc, nullptr,
-                         invert ? setUp.solvers.at(invert.getSystemAttr())
-                                : step->getOperands().back(),
-                         invert ? "solve_lines" : step->getName().stripDialect(), arguments);
-    return Argument::braces({Value(closure), Argument::braces(Arguments())});
-  }
-
   Value lower(SlicesOp op) {
     Value plan = setUp.declareSlices(op);
     Arguments launches;
     for (Operation &step : op.getSteps())
-      launches.push_back(isa<StageOp>(step) ? launch(cast<StageOp>(step))
-                                            : launchAlongLines(&step));
+      launches.push_back(launch.of(&step));
     return tell(plan, "run", {Argument::braces(launches)});
   }
 
@@ -476,18 +416,18 @@ private:
   RuntimeSetUp setUp;
   const Axes &axes;
   ImplicitLocOpBuilder b;
+  Launches launch{setUp, b};
   DenseMap<StringAttr, Value> variables;
   DenseMap<Value, Value> reductions;     ///< By their first buffer.
   DenseMap<Value, std::string> locators; ///< For each scheme.
   DenseMap<Operation *, Value> fetches;  ///< For each gather with indices.
-  DenseSet<Value> feeders;               ///< Of the current time loop.
   int tableHolders = 0;
 };
 
 bool needsLowering(Operation *op) {
   return isa<field::FieldDialect, DistDialect>(op->getDialect()) &&
-         !isa<field::DeclarationsOp, AccessOp>(op) &&
-         !isa<ModuleOp, SweepOp, TransformOp, RelayOp, MultiplierOp, SlicesOp>(op->getParentOp());
+         !isa<field::DeclarationsOp, AccessOp>(op) && !isa<ModuleOp>(op->getParentOp()) &&
+         !holdsSteps(op->getParentOp());
 }
 
 /// What is left once every statement is a call: the declarations' shell, symbols and signatures.

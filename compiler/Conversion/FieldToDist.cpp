@@ -1,3 +1,4 @@
+#include "Conversion/GatherBuilder.h"
 #include "Conversion/InterpBuilder.h"
 #include "Conversion/Passes.h"
 #include "Conversion/StorageOrder.h"
@@ -154,47 +155,13 @@ private:
       return bind(pick, target);
     }
     if (maySplit(pick.getAxes(), pick))
-      source = gather(source, pick);
+      source = gathers.copyFor(pick, holdings);
     holdings.sources[pick] = source;
   }
 
   bool maySplit(ArrayAttr names, Operation *user) const {
     return llvm::any_of(names.getAsRange<StringAttr>(),
                         [&](StringAttr axis) { return axes.maySplit(axis, user); });
-  }
-
-  static GatherOp wholeCopy(OpBuilder &builder, Operation *user, Value source, ArrayAttr names) {
-    Value target = newBuffer(user, bufferOf(source).getName() + ".whole", Storage::computed,
-                             bufferOf(source).getType().getElement(), storedDims(source));
-    bufferOf(target).setUnsplitAttr(names);
-    return GatherOp::create(builder, user->getLoc(), target, source, ValueRange());
-  }
-
-  /// What a loop does not change is gathered before it, and picks in one block share a gather.
-  Value gather(Value source, field::PickOp pick) {
-    Operation *loop = loopBetween(pick.getInput().getDefiningOp(), pick);
-    OpBuilder builder(loop ? loop : pick.getOperation());
-    GatherOp &shared = gathered[{pick.getInput(), pick.getAxes(), builder.getBlock()}];
-    const bool takesAll = shared && shared.getIndices().empty();
-    if (!shared)
-      shared = wholeCopy(builder, pick, source, pick.getAxes());
-    const SmallVector<Value> tables = tablesOf(pick);
-    if (takesAll || tables.empty())
-      shared.getIndicesMutable().clear();
-    else
-      shared.getIndicesMutable().append(tables);
-    return shared.getTarget();
-  }
-
-  /// The buffers of a pick's indices, if those are steady.
-  SmallVector<Value> tablesOf(field::PickOp pick) const {
-    if (!pick->hasAttr(steadyAttrName))
-      return {};
-    return llvm::map_to_vector(pick.getIndices(), [&](Value index) {
-      Value table = holdings.buffers.at(index);
-      bufferOf(table)->setAttr(steadyAttrName, UnitAttr::get(pick.getContext()));
-      return table;
-    });
   }
 
   void lowerOp(field::ReadAtOp read) {
@@ -284,7 +251,7 @@ private:
     Value source = bufferFor(interp.getInput(), place);
     OpBuilder builder(place);
     if (!interp->hasAttr(choicesAttrName) && maySplit(interp.getAxes(), interp))
-      source = wholeCopy(builder, interp, source, interp.getAxes()).getTarget();
+      source = buildWholeCopy(builder, interp, source, interp.getAxes()).getTarget();
     Value coefficients = buildFits(interp, source, place, axes);
     copyAttribute(interp, place->getPrevNode(), choicesAttrName);
     return coefficients;
@@ -422,7 +389,7 @@ private:
   StorageOrder order;
   Holdings holdings;
   DenseMap<Operation *, Value> states;
-  DenseMap<std::tuple<Value, Attribute, Block *>, GatherOp> gathered;
+  GatherBuilder gathers;
 };
 
 struct FieldToDist : impl::FieldToDistBase<FieldToDist> {

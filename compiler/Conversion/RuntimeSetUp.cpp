@@ -4,6 +4,7 @@
 #include "Dialect/Dist/Inlining.h"
 #include "Dialect/Dist/Steps.h"
 #include "Dialect/Dist/TimeRoles.h"
+#include "Dialect/Field/Steering.h"
 
 namespace fusion {
 
@@ -127,7 +128,7 @@ void RuntimeSetUp::declareOutputs(ModuleOp module) {
             {name, Argument::address(isCheckpoint ? inCheckpointOrder(once, item, name) : item)}));
     if (isCheckpoint) {
       call(once, output.getLoc(), nullptr, "declare_state",
-           {Argument::braces(items), hasTimeLoop(module), Argument::site(output.getLoc())});
+           {Argument::braces(items), field::hasTimeLoop(module), Argument::site(output.getLoc())});
       continue;
     }
     call(once, output.getLoc(), nullptr, "declare_output",

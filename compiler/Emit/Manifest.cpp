@@ -1,8 +1,7 @@
 // The facts about a program that its templates need.
-#include "Dialect/Dist/TimeRoles.h"
 #include "Dialect/Field/Field.h"
+#include "Dialect/Field/Steering.h"
 #include "Emit/Emit.h"
-#include "Emit/Steering.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -71,8 +70,8 @@ LogicalResult printManifest(ModuleOp module, raw_ostream &out) {
     manifest[key] = toJSON(module->getAttr(("fusion." + key).str()));
   for (StringRef key : {"name", "description", "source"})
     manifest[key] = textOf(module->getAttr(("fusion." + key).str()));
-  manifest["has_steps"] = dist::hasTimeLoop(module);
-  manifest["steered_by_arrays"] = isSteeredByArrays(module);
+  manifest["has_steps"] = field::hasTimeLoop(module);
+  manifest["steered_by_arrays"] = field::isSteeredByArrays(module);
   out << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(manifest)));
   return success();
 }

@@ -1,9 +1,18 @@
-// What ops read and write, and the reordering of a block that this allows.
+// What ops read and write.
 #pragma once
 
 #include "Dialect/Dist/Dist.h"
 
 namespace fusion::dist {
+
+/// Buffers, scalar states and the world outside, as `resourceOf` gives them.
+struct Touched {
+  DenseSet<const void *> read, written;
+
+  /// Leaves out the ops that it holds.
+  void addOwn(Operation *op);
+  bool conflictsWith(const Touched &other) const;
+};
 
 /// The buffers, scalar states and SSA values that some ops touch, nested ops included.
 class Effects {
@@ -16,10 +25,10 @@ public:
   bool writes(Value buffer) const;
   bool touches(Value buffer) const;
   /// Whether the two must keep their order.
-  bool conflictsWith(const Effects &other) const;
+  bool conflictsWith(const Effects &other) const { return touched.conflictsWith(other.touched); }
 
 private:
-  DenseSet<const void *> read, written;
+  Touched touched;
 };
 
 /// What stands for a value in a set of effects. The copies of an array count as one, since they may
@@ -33,18 +42,9 @@ bool isObservable(Operation *op);
 /// Whether nothing may move across an op, whatever it touches.
 bool isBarrier(Operation *op);
 
-/// Makes runs of adjacent stages out of a block, moving other ops before or after each run as their
-/// dependences allow. `joins` says whether a stage may follow those gathered so far, and `fuse`
-/// makes one op of each run.
-void gatherStages(Block &block, function_ref<bool(ArrayRef<StageOp>, StageOp)> joins,
-                  function_ref<void(ArrayRef<StageOp>)> fuse);
-
-/// The same for any kind of op.
-void gatherOps(Block &block, function_ref<bool(Operation *)> isCandidate,
-               function_ref<bool(ArrayRef<Operation *>, Operation *)> joins,
-               function_ref<void(ArrayRef<Operation *>)> fuse);
-
-/// Every block of a module that can hold stages.
-SmallVector<Block *> statementBlocks(ModuleOp module);
+/// Whether an op is one statement, whose parts the runtime interleaves as it sees fit.
+inline bool holdsSteps(Operation *op) {
+  return isa<SweepOp, TransformOp, RelayOp, MultiplierOp, SlicesOp>(op);
+}
 
 } // namespace fusion::dist

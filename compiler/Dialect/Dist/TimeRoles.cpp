@@ -1,17 +1,22 @@
 #include "Dialect/Dist/TimeRoles.h"
 
-#include "Dialect/Dist/Effects.h"
 #include "Dialect/Dist/Footprint.h"
 
 namespace fusion::dist {
 namespace {
 
-const char world = 0;
 const char *const needsAll = " needs whole arrays in every step";
 
 bool steersLoop(Operation *op) {
   return isa<field::PollOp, field::ProgressOp, field::BreakUnlessOp>(op) ||
          op->hasTrait<OpTrait::IsTerminator>();
+}
+
+void note(Touched &touched, Operation *root) {
+  root->walk([&](Operation *op) {
+    if (!steersLoop(op))
+      touched.addOwn(op);
+  });
 }
 
 size_t rankOf(SweepOp sweep) { return sweep.getFirstStage().getAxes().size(); }
@@ -31,25 +36,6 @@ std::string describe(Operation *op) {
 }
 
 } // namespace
-
-void TimeRoles::Touched::add(Operation *root) {
-  root->walk([&](Operation *op) {
-    for (Value operand : op->getOperands())
-      if (isa<BufferType>(operand.getType()))
-        (hasEffect<MemoryEffects::Write>(op, operand) ? written : read).insert(resourceOf(operand));
-    if (auto load = dyn_cast<field::LoadOp>(op))
-      read.insert(load.getStateAttr().getAsOpaquePointer());
-    else if (auto store = dyn_cast<field::StoreOp>(op))
-      written.insert(store.getStateAttr().getAsOpaquePointer());
-    else if (!steersLoop(op) && isObservable(op))
-      written.insert(&world);
-  });
-}
-
-bool TimeRoles::Touched::conflictsWith(const Touched &other) const {
-  return overlap(written, other.written) || overlap(written, other.read) ||
-         overlap(read, other.written);
-}
 
 TimeRoles::TimeRoles(field::LoopOp loop) : loop(loop) {
   findSweeps();
@@ -108,7 +94,7 @@ bool TimeRoles::suits(SweepOp sweep, const Touched &inLoop) const {
 
 void TimeRoles::findSweeps() {
   Touched inLoop;
-  inLoop.add(loop);
+  note(inLoop, loop);
   SmallVector<SweepOp> candidates;
   loop.walk([&](SweepOp sweep) {
     if (!suits(sweep, inLoop))
@@ -121,7 +107,7 @@ void TimeRoles::findSweeps() {
     if (sweep.getFirstStage().getAxes() == first.getFirstStage().getAxes() &&
         chosenLayout(sweep) == chosenLayout(first)) {
       sweeps.insert(sweep);
-      ofSweeps.add(sweep);
+      note(ofSweeps, sweep);
     }
   // The memory that they write goes wherever a swap takes it.
   for (size_t known = 0; known != ofSweeps.written.size();) {
@@ -129,13 +115,13 @@ void TimeRoles::findSweeps() {
     loop.walk([&](SwapOp swap) {
       if (ofSweeps.written.contains(resourceOf(swap.getLeft())) ||
           ofSweeps.written.contains(resourceOf(swap.getRight())))
-        ofSweeps.add(swap);
+        note(ofSweeps, swap);
     });
   }
   loop.walk([&](HaloOp halo) {
     if (!isa<SweepOp>(halo->getParentOp()) && isTiled(halo.getBuffer())) {
       halos.insert(halo);
-      ofSweeps.add(halo);
+      note(ofSweeps, halo);
     }
   });
 }
@@ -185,7 +171,7 @@ void TimeRoles::visit(Block &block, bool withProbes) {
 /// Followers are told from free ops afterwards.
 TimeRole TimeRoles::roleOf(Operation *op) {
   Touched own;
-  own.add(op);
+  note(own, op);
   if (overlap(own.read, ofSweeps.written) || overlap(own.written, ofSweeps.written))
     return isa<SwapOp>(op) ? TimeRole::free : TimeRole::barrier;
   SmallVector<Value> feeds;
@@ -210,7 +196,7 @@ bool TimeRoles::findFollowers() {
     if (role == TimeRole::probe)
       ofFollowers.written.insert(resourceOf(cast<SliceOp>(op).getTarget()));
     else if (role == TimeRole::free)
-      undecided[op].add(op);
+      note(undecided[op], op);
   const auto takesFromFollower = [&](Operation *root) {
     const auto check = [&](Operation *op) {
       return llvm::any_of(
@@ -225,7 +211,7 @@ bool TimeRoles::findFollowers() {
     for (auto &[op, own] : undecided)
       if (of(op) == TimeRole::free && (own.conflictsWith(ofFollowers) || takesFromFollower(op))) {
         roles[op] = TimeRole::follower;
-        ofFollowers.add(op);
+        note(ofFollowers, op);
         grew = true;
       }
 
@@ -246,13 +232,6 @@ bool TimeRoles::findFollowers() {
       return false;
   }
   return !ofFollowers.conflictsWith(ofSweeps);
-}
-
-bool hasTimeLoop(ModuleOp module) {
-  const auto check = [](field::LoopOp loop) {
-    return loop.getTime() ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return module.walk(check).wasInterrupted();
 }
 
 } // namespace fusion::dist

@@ -1,7 +1,7 @@
 // Which ops of a time loop may fall several steps behind the loop's own scalars.
 #pragma once
 
-#include "Dialect/Dist/Dist.h"
+#include "Dialect/Dist/Effects.h"
 
 namespace fusion::dist {
 
@@ -35,14 +35,6 @@ public:
   ArrayRef<Value> feeders() const { return fed.getArrayRef(); }
 
 private:
-  /// Buffers, scalar states, and the world outside.
-  struct Touched {
-    DenseSet<const void *> read, written;
-
-    void add(Operation *root);
-    bool conflictsWith(const Touched &other) const;
-  };
-
   void findSweeps();
   bool suits(SweepOp sweep, const Touched &inLoop) const;
   /// Whether the sweeps use a buffer, and it has their axes and is split as they are.
@@ -63,7 +55,5 @@ private:
   SetVector<Value> fed;
   std::string reason;
 };
-
-bool hasTimeLoop(ModuleOp module);
 
 } // namespace fusion::dist

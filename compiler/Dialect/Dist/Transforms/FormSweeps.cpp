@@ -1,5 +1,5 @@
-#include "Dialect/Dist/Effects.h"
 #include "Dialect/Dist/Footprint.h"
+#include "Dialect/Dist/Gathering.h"
 #include "Dialect/Dist/Passes.h"
 #include "Dialect/Dist/Probes.h"
 

@@ -1,5 +1,6 @@
 #include "Dialect/Dist/Effects.h"
 #include "Dialect/Dist/HaloNeed.h"
+#include "Dialect/Dist/HaloOrder.h"
 #include "Dialect/Dist/Passes.h"
 
 namespace fusion::dist {
@@ -57,11 +58,14 @@ void noteSwap(Facts &facts, SwapOp swap) {
   forgetOtherCopies(facts, swap.getLeft());
 }
 
-bool areAlike(Operation *swap, Facts &facts) {
+/// After any number of swaps, a buffer is sure only of the walls that both twins have.
+void noteAnySwaps(Facts &facts, SwapOp swap) {
   for (Value twin : swap->getOperands())
     noteWrite(facts, twin);
-  const auto *left = facts.find(swap->getOperand(0)), *right = facts.find(swap->getOperand(1));
-  return left != facts.end() && right != facts.end() && left->second == right->second;
+  const auto *left = facts.find(swap.getLeft()), *right = facts.find(swap.getRight());
+  if (left == facts.end() || right == facts.end() || !(left->second == right->second))
+    for (Value twin : swap->getOperands())
+      facts.erase(twin);
 }
 
 class Inference {
@@ -121,11 +125,13 @@ private:
 
   static void noteWrites(Operation *op, Facts &facts) {
     op->walk([&](Operation *inner) {
+      if (auto swap = dyn_cast<SwapOp>(inner))
+        return noteAnySwaps(facts, swap);
       for (Value operand : inner->getOperands()) {
         if (!isa<BufferType>(operand.getType()) || !hasEffect<MemoryEffects::Write>(inner, operand))
           continue;
         noteWrite(facts, operand);
-        if (isa<RedistributeOp>(inner) || (isa<SwapOp>(inner) && !areAlike(inner, facts)))
+        if (isa<RedistributeOp>(inner))
           facts.erase(operand);
       }
     });
@@ -232,61 +238,6 @@ private:
   Facts atExit; ///< At the way out of the innermost loop.
 };
 
-/// Moves the ops from `first` on into a new sweep that follows.
-SweepOp split(SweepOp sweep, Operation *first) {
-  OpBuilder builder(sweep.getContext());
-  builder.setInsertionPointAfter(sweep);
-  auto rest = SweepOp::createEmpty(builder, first->getLoc());
-  rest.getBody()->getOperations().splice(rest.getBody()->end(), sweep.getBody()->getOperations(),
-                                         first->getIterator(), sweep.getBody()->end());
-  return rest;
-}
-
-/// Puts a halo as early in its sweep as it can go, in one with an earlier halo if there is one.
-/// Gives false if it writes walls that an earlier stage reads, or that it must wait for.
-bool raise(HaloOp halo) {
-  Value buffer = halo.getBuffer();
-  bool touched = false;
-  for (Operation *op = halo->getPrevNode(); op; op = op->getPrevNode()) {
-    if (auto earlier = dyn_cast<HaloOp>(op); earlier && earlier.getBuffer() == buffer) {
-      HaloNeed both(earlier), need(halo);
-      if (!both.agreesWith(need) || (need.walls && !both.walls))
-        return !need.walls;
-      both.include(need);
-      OpBuilder builder(earlier);
-      both.create(builder, earlier.getLoc(), buffer);
-      earlier.erase();
-      halo.erase();
-      return true;
-    }
-    Effects effects(op);
-    if (effects.writes(buffer))
-      return !halo.getWalls();
-    touched |= effects.touches(buffer);
-  }
-  // Earlier readers may rely on what the margins hold from the rules' older values.
-  if (touched && !halo.getGivens().empty())
-    return !halo.getWalls();
-  halo->moveBefore(&halo->getBlock()->front());
-  return true;
-}
-
-void arrange(SweepOp sweep, bool overlap) {
-  for (HaloOp halo : llvm::to_vector(sweep.getBody()->getOps<HaloOp>())) {
-    if (!overlap) {
-      halo->moveBefore(sweep);
-      continue;
-    }
-    if (raise(halo))
-      continue;
-    Operation *first = halo;
-    while (isa_and_nonnull<HaloOp>(first->getPrevNode()))
-      first = first->getPrevNode();
-    if (first->getPrevNode())
-      sweep = split(sweep, first);
-  }
-}
-
 struct InferHalos : impl::InferHalosBase<InferHalos> {
   using Base::Base;
 
@@ -300,7 +251,7 @@ struct InferHalos : impl::InferHalosBase<InferHalos> {
     SmallVector<SweepOp> sweeps;
     module.walk([&](SweepOp sweep) { sweeps.push_back(sweep); });
     for (SweepOp sweep : sweeps)
-      arrange(sweep, optimize || !llvm::hasSingleElement(sweep.getStages()));
+      arrangeHalos(sweep, optimize || !llvm::hasSingleElement(sweep.getStages()));
     module.walk([](ViewOp view) {
       view.replaceAllUsesWith(view.getBuffer());
       view.erase();

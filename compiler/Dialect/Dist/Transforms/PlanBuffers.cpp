@@ -80,7 +80,7 @@ Operation *statementOf(Operation *op) {
     if (auto loop = dyn_cast<field::LoopOp>(outer); isDeferred && loop && loop.getTime())
       return loop;
   }
-  while (isa<StageOp, SweepOp, TransformOp, RelayOp, MultiplierOp, SlicesOp>(op->getParentOp()))
+  while (isa<StageOp>(op->getParentOp()) || holdsSteps(op->getParentOp()))
     op = op->getParentOp();
   return op;
 }
@@ -108,7 +108,7 @@ public:
 private:
   void number(Operation *op) {
     int64_t first = next++;
-    if (!isa<SweepOp, TransformOp, RelayOp, MultiplierOp, SlicesOp>(op))
+    if (!holdsSteps(op))
       for (Region &region : op->getRegions())
         for (Operation &inner : region.getOps())
           number(&inner);

@@ -1,5 +1,6 @@
 #include "Dialect/Dist/Effects.h"
 #include "Dialect/Dist/Footprint.h"
+#include "Dialect/Dist/Gathering.h"
 #include "Dialect/Dist/Passes.h"
 
 namespace fusion::dist {
