@@ -31,7 +31,7 @@ LAUNCHES = [
 ]
 
 
-@pytest.mark.parametrize("name", ["collectives", "transforms"])
+@pytest.mark.parametrize("name", ["collectives", "transforms", "picks"])
 def test_mosaics_match_the_interpreter_and_the_plan(name):
     spec = SPECS / f"{name}.fus"
     program = compile_spec(spec, Path("program").absolute())

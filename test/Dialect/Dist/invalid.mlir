@@ -118,3 +118,74 @@ func.func @unknown_combiner(%a: !dist.buffer<f64>) {
   dist.combine ["product"] %a ["x"] : !dist.buffer<f64>
   return
 }
+
+// -----
+
+func.func @one_margin() {
+  // expected-error @+1 {{needs a low and a high margin for each axis}}
+  %u = dist.buffer "u" state {margins = array<i64: 1>} : !dist.buffer<f64, x>
+  return
+}
+
+// -----
+
+func.func @no_extent() {
+  // expected-error @+1 {{needs a location and an extent for each of one or more axes}}
+  dist.stage ["x"] attributes {half = array<i1: false>, extents = []} {
+  ^body:
+  }
+  return
+}
+
+// -----
+
+func.func @too_many_offsets(%u: !dist.buffer<f64, x>) {
+  dist.stage ["x"] attributes {half = array<i1: false>, extents = [#dist.extent<0, 0, 0, 0>]} {
+    // expected-error @+1 {{needs an offset for each axis, and an index for each picked one}}
+    %value = dist.read %u [0, 0] : !dist.buffer<f64, x> -> f64
+  }
+  return
+}
+
+// -----
+
+func.func @stages_over_other_axes() {
+  // expected-error @+1 {{holds stages over the same axes, in the same order}}
+  dist.sweep {
+    dist.stage ["x"] attributes {half = array<i1: false>, extents = [#dist.extent<0, 0, 0, 0>]} {
+    ^body:
+    }
+    dist.stage ["y"] attributes {half = array<i1: false>, extents = [#dist.extent<0, 0, 0, 0>]} {
+    ^body:
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @late_walls(%u: !dist.buffer<f64, x>) {
+  dist.sweep {
+    dist.stage ["x"] attributes {half = array<i1: false>, extents = [#dist.extent<0, 0, 0, 0>]} {
+    ^body:
+    }
+    // expected-error @+1 {{cannot write walls in the middle of a sweep}}
+    dist.halo %u [0] [0] {ghosts = array<i1: false>, walls} : !dist.buffer<f64, x>
+  }
+  return
+}
+
+// -----
+
+func.func @filter_without_a_multiplier() {
+  // expected-error @+1 {{needs a mode axis for each axis, and a multiplier only if it is a filter}}
+  dist.transform filter "low" ["x"] ["low.m"] (f64 -> f64) {
+    dist.stage ["x"] attributes {half = array<i1: false>, extents = [#dist.extent<0, 0, 0, 0>]} {
+    ^body:
+    }
+    dist.stage ["x"] attributes {half = array<i1: false>, extents = [#dist.extent<0, 0, 0, 0>]} {
+    ^body:
+    }
+  }
+  return
+}
