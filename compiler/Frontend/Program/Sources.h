@@ -17,7 +17,6 @@ public:
   Sources(Reporter &reporter, const std::string &path, std::string_view bytes,
           std::optional<SavedImports> saved = {});
 
-  const SourceFile &preludeFile() const { return files[0]; }
   const SourceFile &specFile() const { return files[1]; }
 
   /// The comment that opens the spec, without its `#` marks.
