@@ -203,3 +203,7 @@ def test_places():
     assert Place.parse("a.fus") is None
     assert line_after_edit(2, "a = 1\nb = 2\nc = 3", "# new\na = 1\nb = 4\nc = 3") == 3
     assert line_after_edit(2, "a = 1\nb = 2\nc = 3", "a = 1\nb = 4\nb += 1\nc = 3") is None
+
+
+def test_a_capture_of_the_first_format_still_replays():
+    assert "ok" in succeeded(fusionc("replay", TESTS / "formats" / "capture-1", "-n", 2)).stdout

@@ -106,6 +106,12 @@ def test_run_passes_on_the_mark_before_petsc_options(line):
     assert passed == ["--restart"] * ("--restart" in line) + ["--", "-phi_pc_type", "lu"]
 
 
+@pytest.mark.parametrize("option", ["--checkpoint-every 500", "--stage /tmp", "--progress none"])
+def test_an_option_before_the_spec_keeps_its_value(option):
+    args = parse(["run", *option.split(), "s.fus"])
+    assert (args.spec, args.for_program) == (Path("s.fus"), option.split())
+
+
 def test_only_a_run_that_fills_the_machine_is_bound():
     def binding(ranks, threads, machine):
         flags = place(ranks, threads, machine).open_mpi_flags

@@ -28,6 +28,14 @@ PROGRAM_OPTIONS = {
     "--report": ("FILE", "write the timing table as JSON"),
     "--trace": ("FILE", "write a timeline that Perfetto opens"),
 }
+# And those that only a whole run takes.
+RUN_OPTIONS = {
+    "--checkpoint-every": ("STEPS|TIME", "take checkpoints, as often as 500 or 30m"),
+    "--walltime": ("TIME", "stop with a checkpoint within this time"),
+    "--stage": ("DIR", "write checkpoints to node-local storage first"),
+    "--trial": ("N", "time so many steps, and write no results"),
+    "--progress": ("STYLE", "auto, bar, lines or none"),
+}
 
 
 def _count(text: str) -> int:
@@ -136,7 +144,7 @@ def _add_launch_options(parser: Parser, usual_ranks: str | None, passed_on: list
     add("-j", dest="threads", type=_count, help="threads a rank (default: a share of the cores)")
     group = parser.add_argument_group("passed to the program, with each name=value")
     for option in passed_on:
-        metavar, text = PROGRAM_OPTIONS[option]
+        metavar, text = (PROGRAM_OPTIONS | RUN_OPTIONS)[option]
         group.add_argument(
             option,
             dest="for_program",
@@ -198,7 +206,7 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     parser.add_argument("-h", "--help", action="store_true", help="with SPEC, list its params too")
     _add_build_options(parser)
     _add_product_options(parser, "keep a copy of the program")
-    _add_launch_options(parser, "1, or as tuned", list(PROGRAM_OPTIONS))
+    _add_launch_options(parser, "1, or as tuned", [*PROGRAM_OPTIONS, *RUN_OPTIONS])
     parser.add_argument(
         "--no-tuning", dest="tuning", action="store_false", help="ignore what 'tune' has saved"
     )

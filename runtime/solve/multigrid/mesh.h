@@ -18,7 +18,6 @@ using Offset = std::array<int, 3>;
 using Axes = std::array<bool, 3>;
 
 constexpr Offset centre = {0, 0, 0};
-constexpr Axes every_axis = {true, true, true};
 constexpr int colours = 8, most_offsets = 27;
 /// How far past its ends a mesh can be read.
 constexpr int margin = 2;

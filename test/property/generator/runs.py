@@ -59,17 +59,19 @@ def runs_of(scope, decomposition):
         options, mosaic = _options(scope), _mosaic(scope, decomposition, ranks)
         return Run(settings, ranks, threads, tiny_tiles, options, scope.chance(0.4), mosaic)
 
-    steps = scope.one_of(2, 3, 5, 7)
+    # Only tiny tiles make such small arrays go through several steps at once.
+    is_explicit = "explicit" in scope.features
+    steps = scope.one_of(5, 7, 9) if is_explicit else scope.one_of(2, 3, 5, 7)
     usual, tiny = _settings(scope, False, steps), _settings(scope, True, steps)
     restart = Restart(scope.random.randint(steps // 2, steps - 1), scope.one_of(1, 2, 3, 5))
     plain = spread(scope.one_of(usual, tiny), scope.one_of(1, 2, 3), 1, scope.chance(0.3))
     spreads = [
-        spread(usual, scope.one_of(2, 3, 4, 6), 2, scope.chance(0.7)),
+        spread(usual, scope.one_of(2, 3, 4, 6), 2, is_explicit or scope.chance(0.7)),
         spread(tiny, scope.one_of(3, 4, 5, 7), 1, scope.chance(0.3)),
     ]
     scope.random.shuffle(spreads)
     return (
-        Run((), 1, scope.one_of(1, 2, 3), tiny_tiles=scope.chance(0.5)),
+        Run((), 1, scope.one_of(1, 2, 3), tiny_tiles=is_explicit or scope.chance(0.5)),
         spreads[0],
         spreads[1]._replace(restart=restart),
         plain._replace(plain=True),

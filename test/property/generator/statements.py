@@ -71,6 +71,20 @@ def assignment(scope, depth):
     return [f"{field.text} {operator} {value}{where}"], scope
 
 
+@statement_form(3)
+def follow_up(scope, depth):
+    """A field changes in some places, and is then read point by point, so the two may merge."""
+    first = _target(scope)
+    alike = [f for f in scope.targets if f.writable == first.writable and f.type >= first.type]
+    second, site = scope.one_of(*alike), first.writable
+    lines = []
+    for field, own in ((first, ""), (second, f"{first.text} - ")):
+        where = f" where {formula(scope, BOOL, site, 1)}" * scope.chance(0.6)
+        value = value_for(scope.but(sources=()), field.type, site)
+        lines.append(f"{field.text} = {own}{value}{where}")
+    return lines, scope
+
+
 @statement_form(2)
 def copy(scope, depth):
     """Moves a time level, or swaps two, which the compiler may do without copying."""
