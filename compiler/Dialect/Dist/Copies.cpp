@@ -1,5 +1,7 @@
 #include "Dialect/Dist/Copies.h"
 
+#include "llvm/ADT/EquivalenceClasses.h"
+
 #include <bit>
 
 namespace fusion::dist {
@@ -25,17 +27,15 @@ public:
       : copies(copies), layoutOf(layoutOf), move(move), use(use) {}
 
   void visit(Block &block, double weight) {
-    for (Operation &op : block) {
+    for (Operation *op : copies.opsIn(block)) {
       if (isa<field::BreakUnlessOp>(op))
         atExit = current;
-      else if (copies.accessesOf(&op).empty())
-        continue;
       else if (auto branch = dyn_cast<scf::IfOp>(op))
         visitBranches(branch, weight / 2);
-      else if (isControl(&op))
-        visitLoop(&op, weight);
+      else if (isControl(op))
+        visitLoop(op, weight);
       else
-        visitStatement(&op, weight);
+        visitStatement(op, weight);
     }
   }
 
@@ -155,37 +155,83 @@ private:
 
 Copies::Copies(func::FuncOp function, const Axes &axes) : function(function) {
   gather(function, axes);
+  function.walk([&](field::BreakUnlessOp exit) { addExit(exit); });
 }
 
 void Copies::gather(Operation *op, const Axes &axes) {
-  size_t first = accesses.size();
   Operation *owner = isa<StageOp>(op->getParentOp()) ? op->getParentOp() : op;
-  auto add = [&](Value buffer, OpOperand *operand, bool reads, bool writes) {
+  auto note = [&](Value buffer, OpOperand *operand, bool reads, bool writes) {
     ArrayRef<Dim> dims = storedDims(buffer);
     if (!dims.empty() && !axes.choices(dims[0].axis).empty() &&
         bufferOf(buffer).getStorage() != Storage::slab)
-      accesses.push_back({buffer, operand, isa<RecordOp>(op) ? nullptr : owner,
-                          axes.layout(dims, buffer.getDefiningOp()), reads, writes});
+      add({op, buffer, operand, isa<RecordOp>(op) ? nullptr : owner,
+           axes.layout(dims, buffer.getDefiningOp()), reads, writes});
   };
   for (OpOperand &use : op->getOpOperands()) {
     Value operand = use.get();
     if (!isa<BufferType>(operand.getType()) || isa<ViewOp>(op))
       continue;
     auto write = dyn_cast<WriteOp>(op);
-    add(bufferOf(operand), &use,
-        isa<RecordOp>(op) || hasEffect<MemoryEffects::Read>(op, operand) ||
-            (write && isPartial(write)),
-        hasEffect<MemoryEffects::Write>(op, operand));
+    note(bufferOf(operand), &use,
+         isa<RecordOp>(op) || hasEffect<MemoryEffects::Read>(op, operand) ||
+             (write && isPartial(write)),
+         hasEffect<MemoryEffects::Write>(op, operand));
     if (auto view = operand.getDefiningOp<ViewOp>())
       for (Value given : view.getGivens())
-        add(given, nullptr, true, false);
+        note(given, nullptr, true, false);
   }
   if (!isa<field::DeclarationsOp>(op))
     for (Region &region : op->getRegions())
       for (Operation &inner : region.getOps())
         gather(&inner, axes);
-  if (accesses.size() > first)
-    spans[op] = {first, accesses.size() - first};
+}
+
+void Copies::add(const Access &access) {
+  for (Operation *op = access.op; op != function->getParentOp(); op = op->getParentOp()) {
+    auto [span, isNew] = spans.try_emplace(op, accesses.size(), 0);
+    ++span->second.second;
+    if (isNew)
+      blocks[op->getBlock()].push_back(op);
+  }
+  accesses.push_back(access);
+}
+
+void Copies::addExit(Operation *exit) {
+  auto found = blocks.find(exit->getBlock());
+  if (found == blocks.end())
+    return;
+  SmallVector<Operation *> &ops = found->second;
+  ops.insert(llvm::partition_point(ops, [&](Operation *op) { return op->isBeforeInBlock(exit); }),
+             exit);
+}
+
+SmallVector<Copies, 0> Copies::parts() const {
+  // Where any copy of a field will do, its rules' values follow the one that is taken.
+  llvm::EquivalenceClasses<const void *> ties;
+  for (auto [number, access] : llvm::enumerate(accesses)) {
+    const bool follows = number > 0 && !access.owner && !access.operand;
+    ties.unionSets(access.buffer.getAsOpaquePointer(),
+                   accesses[number - follows].buffer.getAsOpaquePointer());
+  }
+  DenseMap<const void *, size_t> numbers;
+  SmallVector<Copies, 0> parts;
+  for (const Access &access : accesses) {
+    auto [number, isNew] =
+        numbers.try_emplace(ties.getLeaderValue(access.buffer.getAsOpaquePointer()), parts.size());
+    if (isNew)
+      parts.push_back(Copies(function));
+    parts[number->second].add(access);
+  }
+  func::FuncOp(function).walk([&](field::BreakUnlessOp exit) {
+    for (Copies &part : parts)
+      part.addExit(exit);
+  });
+  return parts;
+}
+
+ArrayRef<Operation *> Copies::opsIn(Block &block) const {
+  auto found = blocks.find(&block);
+  return found == blocks.end() ? ArrayRef<Operation *>() : found->second;
 }
 
 ArrayRef<Access> Copies::accessesOf(Operation *op) const {

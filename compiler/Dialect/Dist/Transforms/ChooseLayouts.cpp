@@ -16,8 +16,8 @@ namespace {
 constexpr double axisSize = 16;
 /// What computing a point on every rank costs, against sending it.
 constexpr double replicationCost = 0.25;
-/// The most times that the search follows the program. It bounds compile time.
-constexpr int mostTrials = 4000;
+/// The most times that the search follows an access, on average. It bounds compile time.
+constexpr size_t mostVisits = 4000;
 
 /// Ops that must share a layout.
 struct Group {
@@ -105,10 +105,21 @@ public:
   using Choice = SmallVector<int64_t>;
 
   Search(func::FuncOp function, const Axes &axes)
-      : groups(groupsOf(function, axes)), axes(axes), copies(function, axes) {
+      : groups(groupsOf(function, axes)), axes(axes), parts(Copies(function, axes).parts()),
+        affected(groups.size()) {
     for (auto [number, group] : llvm::enumerate(groups))
       for (Operation *op : group.ops)
         numbers[op] = number;
+    for (auto [number, part] : llvm::enumerate(parts)) {
+      accesses += part.size();
+      for (const Access &access : part.accessesOf(function)) {
+        if (!access.owner)
+          continue;
+        affected[numbers.at(access.owner)].insert(number);
+        if (auto transform = dyn_cast<TransformOp>(access.owner->getParentOp()))
+          affected[numbers.at(transform.getLoad())].insert(number);
+      }
+    }
   }
 
   /// Starts from each layout in turn, since moving one op at a time rarely moves a whole chain.
@@ -121,7 +132,8 @@ public:
     for (int64_t layout : layouts)
       for (bool follows : {false, true}) {
         Choice choice = startFrom(layout, follows);
-        if (double cost = improve(choice, mostTrials / (2 * layouts.size())); cost < least)
+        const double cost = improve(choice, mostVisits * accesses / (2 * layouts.size()));
+        if (cost < least)
           std::tie(best, least) = std::pair(choice, cost);
       }
     return best;
@@ -145,30 +157,41 @@ private:
     return choice;
   }
 
-  double improve(Choice &choice, size_t trials) const {
-    double least = costOf(choice);
+  /// Moves one group at a time, and follows only the parts that this affects. Gives the cost.
+  double improve(Choice &choice, size_t mostWork) const {
+    // A trifle for each step down the order of declaration breaks ties.
+    const double trifle = 1e-3 / static_cast<double>(std::max<size_t>(choice.size(), 1));
+    auto costs =
+        llvm::map_to_vector(parts, [&](const Copies &part) { return costOf(part, choice); });
+    size_t work = 0;
     for (bool better = true; std::exchange(better, false);)
-      for (auto [layout, group] : llvm::zip(choice, groups))
+      for (auto [layout, group, own] : llvm::zip(choice, groups, affected))
         for (int64_t other : group.allowed) {
-          if (other == layout || trials == 0)
+          if (other == layout || work > mostWork)
             continue;
-          --trials;
-          int64_t old = std::exchange(layout, other);
-          double cost = costOf(choice);
-          if (cost < least)
-            std::tie(least, better) = std::pair(cost, true);
-          else
+          const int64_t old = std::exchange(layout, other);
+          double change = 0;
+          SmallVector<double> tried;
+          for (size_t part : own) {
+            change += tried.emplace_back(costOf(parts[part], choice)) - costs[part];
+            work += parts[part].size();
+          }
+          if (change + trifle * static_cast<double>(other - old) >= 0) {
             layout = old;
+            continue;
+          }
+          for (auto [part, cost] : llvm::zip(own, tried))
+            costs[part] = cost;
+          better = true;
         }
-    return least;
+    return llvm::sum_of(costs) + trifle * static_cast<double>(llvm::sum_of(choice));
   }
 
-  double costOf(const Choice &choice) const {
+  double costOf(const Copies &part, const Choice &choice) const {
     auto layoutOf = [&](Operation *op) { return choice[numbers.at(op)]; };
     auto size = [](ArrayRef<Dim> dims) { return std::pow(axisSize, dims.size()); };
-    // A trifle for each step down the order of declaration breaks ties.
-    double cost = 1e-3 * std::accumulate(choice.begin(), choice.end(), 0.0) / choice.size();
-    copies.follow(
+    double cost = 0;
+    part.follow(
         layoutOf,
         [&](Value buffer, int64_t, int64_t, OpBuilder::InsertPoint, double weight) {
           // Moving a field, rather than the result that is assigned to it, saves a buffer.
@@ -192,7 +215,9 @@ private:
   }
 
   const Axes &axes;
-  Copies copies;
+  SmallVector<Copies, 0> parts;
+  SmallVector<SetVector<size_t>, 0> affected; ///< The parts whose cost depends on each group.
+  size_t accesses = 0;
   DenseMap<Operation *, size_t> numbers;
 };
 
