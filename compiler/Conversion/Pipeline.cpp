@@ -117,6 +117,7 @@ void addLoops(OpPassManager &pm, const Options &options) {
   if (options.single)
     pm.addPass(rt::createNarrowArithmetic());
   pm.addPass(createDistToRuntime());
+  pm.addPass(rt::createSpareLongFunctions());
   // With `debug`, a load must stay behind its check.
   if (options.lanes() == 1)
     return;

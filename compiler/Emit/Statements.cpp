@@ -38,6 +38,8 @@ public:
     values.inSingleLoop = function->hasAttr(rt::singleAttrName);
     if (auto place = function.getLoc()->findInstanceOf<FileLineColLoc>(); function.isPrivate())
       out << "// Line " << (place ? place.getLine() : 0) << " of the spec.\n[[gnu::noinline]] ";
+    if (function->hasAttr(rt::unoptimizedAttrName))
+      out << "FUSION_UNOPTIMIZED ";
     out << "void " << functionName(function.getName()) << "(";
     llvm::interleave(
         function.getArguments(), out,

@@ -10,6 +10,15 @@ def NarrowArithmetic : Pass<"narrow-arithmetic", "mlir::ModuleOp"> {
   let dependentDialects = ["mlir::arith::ArithDialect"];
 }
 
+def SpareLongFunctions : Pass<"spare-long-functions", "mlir::ModuleOp"> {
+  let summary = "Tells the C++ compiler not to optimise an entry that makes very many calls";
+  let description = [{
+    Its alias analyses take more than linear time in a function's length, and gain nothing where the
+    time is spent in the runtime. Kernels and closures are functions of their own, and are optimised.
+  }];
+  let options = [Option<"mostCalls", "most-calls", "unsigned", "1000", "In an optimised entry">];
+}
+
 def Vectorize : Pass<"vectorize", "mlir::ModuleOp"> {
   let summary = "Runs each kernel's innermost loop on vectors, with a scalar loop for its ends";
   let description = [{

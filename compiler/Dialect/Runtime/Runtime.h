@@ -26,6 +26,9 @@ constexpr StringLiteral pointsAttrName = "rt.points";
 /// On a kernel: its vectors hold only reals of single precision, and masks.
 constexpr StringLiteral singleAttrName = "rt.single";
 
+/// On a function: the C++ compiler is not to optimise it.
+constexpr StringLiteral unoptimizedAttrName = "rt.unoptimized";
+
 /// A location that also suggests a name for the C++ variable.
 Location named(const Twine &name, Location loc);
 

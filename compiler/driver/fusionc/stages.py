@@ -61,7 +61,7 @@ def index(text: str, path: str) -> dict[str, Any]:
     return found
 
 
-def _pipeline(options: Options, target: Target, *more: str) -> list[str]:
+def pipeline(options: Options, target: Target, *more: str) -> list[str]:
     settings = [
         f"optimize={options.optimize}".lower(),
         f"vector-bits={target.vector_bits}",
@@ -77,18 +77,18 @@ def _pipeline(options: Options, target: Target, *more: str) -> list[str]:
 
 
 def lower(module: bytes, options: Options, target: Target) -> bytes:
-    return _run(OPT, [*_pipeline(options, target), LOCATIONS], module).stdout
+    return _run(OPT, [*pipeline(options, target), LOCATIONS], module).stdout
 
 
 def show(module: bytes, options: Options, target: Target, stage: str) -> bytes:
     """The module after a stage, for people to read."""
-    return _run(OPT, _pipeline(options, target, f"stop-after={stage}"), module).stdout
+    return _run(OPT, pipeline(options, target, f"stop-after={stage}"), module).stdout
 
 
 def remarks(module: bytes, options: Options, target: Target) -> str:
     """What the passes say about their decisions, as MLIR prints diagnostics."""
     quiet = ["--mlir-print-op-on-diagnostic=false", "-o", os.devnull]
-    done = _run(OPT, [*_pipeline(options, target, "explain=true"), *quiet], module)
+    done = _run(OPT, [*pipeline(options, target, "explain=true"), *quiet], module)
     return os.fsdecode(done.stderr)
 
 

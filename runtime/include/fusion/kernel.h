@@ -14,6 +14,13 @@
 #include "fusion/spectral.h"
 #include "fusion/tally.h"
 
+// For a function so long that optimising it would take most of a build.
+#ifdef __clang__
+#define FUSION_UNOPTIMIZED [[clang::optnone]]
+#else
+#define FUSION_UNOPTIMIZED [[gnu::optimize("O0")]]
+#endif
+
 namespace fusion {
 
 //===- A kernel's arguments
