@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import h5py
 
 from cases import Case, Params
-from processes import call, settings, wall_seconds
+from processes import call, settings, usage, wall_seconds
 
 ROOT = Path(__file__).resolve().parents[1]
 REPEATS = 3  # As for the peers.
@@ -65,16 +65,12 @@ def iterations(spec: str, words: list[str], ranks: int, scratch: Path) -> int:
 
 def peak_bytes(case: Case, params: Params, threads: int, scratch: Path) -> int:
     """Peak resident memory on one rank, less that of a tiny run."""
-    program, kibibytes = scratch / "program", scratch / "peak"
+    program = scratch / "program"
     call("fusionc", "compile", ROOT / case.spec, "-o", program)
 
     def peak(sizes: Params) -> int:
-        # A direct child would inherit this process's peak; one of GNU time does not.
-        command: list[str | Path] = ["time", "-f", "%M", "-o", kibibytes, program, *settings(sizes)]
-        call(
-            *command, "--out", scratch / "out", "--overwrite", env={"OMP_NUM_THREADS": str(threads)}
-        )
-        return 1024 * int(kibibytes.read_text())
+        words: list[str | Path] = [*settings(sizes), "--out", scratch / "out", "--overwrite"]
+        return usage(program, *words, env={"OMP_NUM_THREADS": str(threads)}).peak_bytes
 
     return peak(params) - peak(case.tiny)
 
