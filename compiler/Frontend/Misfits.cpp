@@ -22,11 +22,7 @@ static void warnOfPetsc(field::SystemOp system, const Sources &sources, Reporter
 }
 
 void checkMethods(ModuleOp module, bool reproducible, const Sources &sources, Reporter &reporter) {
-  auto isInDoubt = [&](field::SolveOp solve) {
-    return reproducible || solve.getMethod() != field::Method::automatic ? WalkResult::interrupt()
-                                                                         : WalkResult::advance();
-  };
-  if (!module.walk(isInDoubt).wasInterrupted())
+  if (!module.walk([](field::SolveOp) { return WalkResult::interrupt(); }).wasInterrupted())
     return;
   const ScopedDiagnosticHandler handler(module.getContext(), [&](mlir::Diagnostic &error) {
     Notes notes;

@@ -1,4 +1,5 @@
-// Refuses a method that cannot solve its equation, and warns of one that is not reproducible.
+// Refuses an equation that is too large, or that its method cannot solve, and warns of a method
+// that is not reproducible.
 #pragma once
 
 #include "Frontend/Program/Sources.h"

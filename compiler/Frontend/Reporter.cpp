@@ -37,6 +37,8 @@ void Reporter::report(Place place, Tag tag, std::string message, Notes notes) {
 
 void Reporter::fail(Place place, Tag tag, std::string message, Notes notes) {
   report(place, tag, std::move(message), std::move(notes));
+  if (diagnostics.size() >= Diagnostics::most)
+    throw Exhausted();
   throw Refusal();
 }
 

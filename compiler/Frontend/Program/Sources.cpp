@@ -9,6 +9,8 @@ static constexpr std::string_view preludeText =
 #include "Frontend/Prelude.inc"
     ;
 
+static constexpr std::size_t mostBytes = 1'000'000, mostImports = 1000, mostDeclarations = 10'000;
+
 /// One name for all the ways to spell a file's path; empty if there is no such file.
 static std::filesystem::path identityOf(const std::string &path) {
   std::error_code ignored;
@@ -30,26 +32,50 @@ const SourceFile &Sources::addFile(std::string name, std::string_view bytes) {
 }
 
 void Sources::load(const std::string &path, std::string_view bytes) {
+  totalBytes += bytes.size();
+  if (totalBytes > mostBytes)
+    return refuse({&addFile(path, {})}, mostBytes, "bytes");
   for (ast::Declaration &declaration :
        parse(addFile(path, bytes), reporter.diagnostics, reporter.doubts)) {
+    if (isTooLarge)
+      return;
     if (const auto *other = std::get_if<ast::Import>(&declaration.form))
       import(declaration.place, other->path);
+    else if (declarations.size() == mostDeclarations)
+      refuse(declaration.place, mostDeclarations, "declarations");
     else
       declarations.push_back(std::move(declaration));
   }
 }
 
+void Sources::refuse(Place place, std::size_t most, const std::string &what) {
+  reporter.report(place, tag::tooLarge,
+                  "a spec, with all that it imports, may have at most " + std::to_string(most) +
+                      " " + what);
+  isTooLarge = reporter.doubts.any = reporter.doubts.allNames = true;
+  declarations.clear();
+}
+
 void Sources::import(Place place, const std::string &written) {
   std::string path = std::filesystem::path(place.file->name).parent_path() / written;
-  auto buffer = llvm::MemoryBuffer::getFile(path);
-  if (!buffer) {
+  auto fail = [&](const std::string &reason) {
     reporter.doubts.any = reporter.doubts.allNames = true;
-    return reporter.report(place, tag::import,
-                           "cannot read " + quote(path) + ": " + buffer.getError().message(),
-                           {"the path of an import is relative to the file that holds it"});
-  }
-  if (seen.insert(identityOf(path)).second)
-    load(path, (*buffer)->getBuffer());
+    reporter.report(place, tag::import, "cannot read " + quote(path) + ": " + reason,
+                    {"the path of an import is relative to the file that holds it"});
+  };
+  const std::filesystem::path identity = identityOf(path);
+  if (!identity.empty() && seen.contains(identity))
+    return;
+  if (seen.size() > mostImports)
+    return refuse(place, mostImports, "imported files");
+  // A pipe or a device might never end.
+  if (std::error_code ignored; std::filesystem::is_other(path, ignored))
+    return fail("it is not a plain file");
+  auto buffer = llvm::MemoryBuffer::getFile(path, false, false);
+  if (!buffer)
+    return fail(buffer.getError().message());
+  seen.insert(identity);
+  load(path, (*buffer)->getBuffer());
 }
 
 std::string Sources::description() const {

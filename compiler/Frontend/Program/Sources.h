@@ -27,9 +27,13 @@ private:
   const SourceFile &addFile(std::string name, std::string_view bytes);
   void load(const std::string &path, std::string_view bytes);
   void import(Place place, const std::string &written);
+  /// Reports that a limit is passed, and leaves nothing to be checked.
+  void refuse(Place place, std::size_t most, const std::string &what);
 
   Reporter &reporter;
   std::set<std::filesystem::path> seen;
+  std::size_t totalBytes = 0;
+  bool isTooLarge = false;
 };
 
 } // namespace fusion::frontend

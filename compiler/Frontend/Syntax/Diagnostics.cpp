@@ -31,7 +31,10 @@ std::vector<Diagnostic> Diagnostics::all() const {
 
 std::string Diagnostics::text() const {
   std::string text;
+  std::size_t shown = 0;
   for (const auto &[key, error] : errors) {
+    if (shown++ == most)
+      break;
     text += prefix(error.place) + std::string(error.tag.severity) + ": " + error.message + " [";
     text += std::string(error.tag.text) + "]\n";
     if (error.place.line != 0)
@@ -39,6 +42,8 @@ std::string Diagnostics::text() const {
     for (const Note &note : error.notes)
       text += prefix(note.place.file ? note.place : error.place) + "note: " + note.message + "\n";
   }
+  if (size() >= most)
+    text += "note: no more than " + std::to_string(most) + " errors are shown\n";
   return text;
 }
 

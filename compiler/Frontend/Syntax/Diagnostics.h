@@ -67,6 +67,9 @@ struct Diagnostic {
 
 class Diagnostics {
 public:
+  /// So many are shown, and then the checks may stop.
+  static constexpr std::size_t most = 200;
+
   /// Keeps an error, unless the same was said at the same place.
   void add(Diagnostic error);
 

@@ -48,6 +48,22 @@ void markExterns(antlr4::CommonTokenStream &tokens) {
   }
 }
 
+/// A name or a text is copied for each of its uses, and an output's name must fit in a file's.
+void refuseLongTokens(Reading &reading) {
+  for (std::size_t index = 0; index < reading.tokens.size(); ++index) {
+    antlr4::Token *token = reading.tokens.get(index);
+    const bool isName = token->getType() == FusionLexer::NAME;
+    const std::size_t most = isName ? 200 : 10'000, quotes = isName ? 0 : 2;
+    if ((isName || token->getType() == FusionLexer::TEXT) &&
+        token->getText().size() > most + quotes)
+      reading.diagnostics.add({reading.placeOf(token),
+                               tag::tooLarge,
+                               std::string(isName ? "a name" : "a text") + " may have at most " +
+                                   std::to_string(most) + " bytes",
+                               {}});
+  }
+}
+
 struct TooDeep {};
 
 /// Stops the parser before its recursion, or that of the code that walks its tree, can exhaust the
@@ -96,6 +112,12 @@ std::vector<ast::Declaration> parse(const SourceFile &file, Diagnostics &diagnos
   tokens.fill();
   markExterns(tokens);
   Reading reading{file, diagnostics, doubts, tokens, lexer.comments};
+  const std::size_t earlier = diagnostics.size();
+  refuseLongTokens(reading);
+  if (diagnostics.size() > earlier) {
+    doubts.any = doubts.allNames = true;
+    return {};
+  }
 
   DepthLimit limit;
   FusionParser parser(&tokens);

@@ -7,6 +7,7 @@ using Kind = Node::Kind;
 
 /// Bounds the recursion of everything that walks a term.
 constexpr unsigned deepestTerm = 20'000;
+constexpr std::size_t mostAxes = 1000;
 
 auto identityOf(const Node &node) {
   return std::tie(node.kind, node.sort, node.dims, node.operands, node.axes, node.detail,
@@ -64,6 +65,11 @@ void summarise(Node &node) {
 } // namespace
 
 const Axis *Graph::add(Axis axis) {
+  if (axes.size() == mostAxes) {
+    reporter.report(axis.place, tag::tooLarge,
+                    "a spec may have at most " + std::to_string(mostAxes) + " axes");
+    throw Exhausted();
+  }
   axis.number = axes.size();
   return axesByName[axis.name] = &axes.emplace_back(axis);
 }

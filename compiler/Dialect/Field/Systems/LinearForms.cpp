@@ -19,6 +19,8 @@ LinearForms::LinearForms(SolveOp solve, ArrayRef<StateOp> unknowns, Weights &wei
     : unknowns(unknowns), weights(weights) {
   auto varies = [&](Value value) { return forms.contains(value.getAsOpaquePointer()); };
   for (Operation &op : *solve.getBody()) {
+    if (isTooLarge())
+      return;
     if (auto load = dyn_cast<LoadOp>(op)) {
       for (size_t number = 0; number < unknowns.size(); ++number)
         if (StateOp(unknowns[number]).getSymName() == load.getState())
@@ -53,6 +55,7 @@ void LinearForms::add(Form &form, const Source &source, Weight weight) {
     entry->second = weights.add(entry->second, weight);
   if (entry->second.scale == 0)
     form.erase(entry);
+  longestForm = std::max(longestForm, form.size());
 }
 
 Source LinearForms::intern(Link link) {
@@ -70,6 +73,7 @@ Source LinearForms::intern(Link link) {
     for (Value index : link.inputs)
       include(link.outer, field::dimsOf(index));
   }
+  linkTerms += 1 + link.form.size();
   links.push_back(std::move(link));
   return {unknowns.size() + links.size() - 1, {}};
 }

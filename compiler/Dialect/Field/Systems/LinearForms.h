@@ -38,6 +38,13 @@ class LinearForms {
 public:
   LinearForms(SolveOp solve, ArrayRef<StateOp> unknowns, Weights &weights);
 
+  /// The most terms of a form. Nested stencils can double them at each level.
+  static constexpr size_t mostTerms = 2000;
+  /// The most links, and terms of those, in all.
+  static constexpr size_t mostLinkTerms = 100'000;
+
+  /// If so, the forms are unfinished.
+  bool isTooLarge() const { return longestForm > mostTerms || linkTerms > mostLinkTerms; }
   /// Empty for a value that does not depend on the unknowns.
   const Form &of(Value value) const;
   bool isLink(const Source &source) const { return source.number >= unknowns.size(); }
@@ -71,6 +78,7 @@ private:
   std::map<Move, Source> movedLinks;
   /// The same for a source, a linked axis and whole steps.
   std::map<std::tuple<Source, const void *, int64_t>, Source> twistedLinks;
+  size_t longestForm = 0, linkTerms = 0;
 };
 
 } // namespace fusion::field

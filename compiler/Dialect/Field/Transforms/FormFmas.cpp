@@ -64,11 +64,15 @@ private:
   }
 
   /// Whether a product can go into each of its users, at the cost of no more arrays to read.
-  bool onlyScalesForSums(MapOp product) const {
-    return llvm::any_of(product.getInputs(), [](Value input) { return dimsOf(input).empty(); }) &&
-           llvm::all_of(product->getUsers(), [&](Operation *user) {
-             return sums.contains(user) && invariance.runsWith(product, user);
-           });
+  bool onlyScalesForSums(MapOp product) {
+    auto [known, isNew] = scalings.try_emplace(product);
+    if (isNew)
+      known->second =
+          llvm::any_of(product.getInputs(), [](Value input) { return dimsOf(input).empty(); }) &&
+          llvm::all_of(product->getUsers(), [&](Operation *user) {
+            return sums.contains(user) && invariance.runsWith(product, user);
+          });
+    return known->second;
   }
 
   void rebuild(const Plan &plan) const {
@@ -101,7 +105,8 @@ private:
 
   Invariance invariance;
   SetVector<Operation *> sums;
-  DenseSet<Operation *> absorbed; ///< The ops inside the chains planned so far.
+  DenseSet<Operation *> absorbed;       ///< The ops inside the chains planned so far.
+  DenseMap<Operation *, bool> scalings; ///< Each of a product's users asks about all the others.
   SmallVector<Plan, 0> plans;
 };
 

@@ -102,6 +102,12 @@ LogicalResult linearize(SolveOp solve, SymbolTable &symbols) {
   }
   Weights weights(solve, symbols);
   const LinearForms forms(solve, unknowns, weights);
+  if (forms.isTooLarge()) {
+    InFlightDiagnostic error = emitError(solve.getLoc(), "this equation has too many terms");
+    error.attachNote() << "it may read its unknowns at up to " << LinearForms::mostTerms
+                       << " places; make a part of it an unknown of its own";
+    return error;
+  }
   const Operator op = describeOperator(unknowns, residuals, masks, forms, weights);
   const Structure structure(op, symbols);
   const SmallVector<Method> methods = methodsFor(solve, structure);

@@ -4,6 +4,9 @@
 
 namespace fusion::field {
 
+/// Each part of a long sum is tried in turn, so without a limit the work is quadratic.
+constexpr size_t mostNodes = 1024;
+
 std::optional<SumOfProducts> matchSumOfProducts(Value operand, MapOp user,
                                                 const Invariance &invariance) {
   if (!sumOf(operand))
@@ -13,7 +16,8 @@ std::optional<SumOfProducts> matchSumOfProducts(Value operand, MapOp user,
   while (!pending.empty()) {
     auto [value, subtracted] = pending.pop_back_val();
     auto map = value.getDefiningOp<MapOp>();
-    if (!map || !map->hasOneUse() || !invariance.runsWith(map, user))
+    if (found.nodes.size() == mostNodes || !map || !map->hasOneUse() ||
+        !invariance.runsWith(map, user))
       return std::nullopt;
     found.nodes.push_back(map);
     if (map.getKind() == MapKind::mul) {
