@@ -46,18 +46,22 @@ class Product(NamedTuple):
         return self.fill("library/library.cpp" if self.facts["library"] else "main.cpp")
 
 
-@contextlib.contextmanager
-def prepared(module: bytes, options: Options, tools: Toolchain) -> Iterator[Product]:
-    """The linkage's objects last as long as the block."""
+def _product(module: bytes, options: Options, tools: Toolchain, linker: routines.Linker) -> Product:
     target, manifest = targets.describe(options.target, tools), stages.emit_manifest(module)
     flags = [*FLAGS, *target.flags, "-O2" if options.optimize else "-O1"]
     flags += ["-g"] if options.debug else []
     flags += REPRODUCIBLE_FLAGS if options.reproducible else ()
-    with tempfile.TemporaryDirectory(prefix="fusionc-") as scratch:
-        linkage = routines.resolve(manifest["routines"], options.links, tools, Path(scratch))
-        body = stages.emit_body(stages.lower(module, options, target))
-        more = {"target": target, "bindings": linkage.bindings, "body": body}
-        yield Product(manifest | options._asdict() | more, linkage, flags)
+    linkage = linker.resolve(manifest["routines"])
+    body = stages.emit_body(stages.lower(module, options, target))
+    more = {"target": target, "bindings": linkage.bindings, "body": body}
+    return Product(manifest | options._asdict() | more, linkage, flags)
+
+
+@contextlib.contextmanager
+def prepared(module: bytes, options: Options, tools: Toolchain) -> Iterator[Product]:
+    """The linkage's objects last as long as the block."""
+    with routines.compiled(options.links, tools) as linker:
+        yield _product(module, options, tools, linker)
 
 
 def link(product: Product, tools: Toolchain, result: Path, more_flags: Sequence[str] = ()) -> None:
@@ -97,10 +101,12 @@ def cached(module: bytes, options: Options, tools: Toolchain, name: str) -> Path
     # The module holds the spec's text and all that it imports.
     inputs = [module, name, options, targets.identity(options.target), tools.identity()]
     inputs += [runtime.identity(), cache.stamps(OPT, TRANSLATE, TEMPLATES, DRIVER)]
-    if options.links:  # Only their objects tell whether something that they include has changed.
-        with tempfile.TemporaryDirectory(prefix="fusionc-") as scratch:
-            objects = routines.resolve([], options.links, tools, Path(scratch)).objects
-            inputs += [hashlib.sha256(made.read_bytes()).digest() for made in objects]
-            inputs += [os.getcwd()]
-    folder = cache.entry("programs", inputs, lambda new: build(module, options, tools, new / name))
-    return folder / name
+    inputs += [os.getcwd()] if options.links else []
+    with routines.compiled(options.links, tools) as linker:
+        # Only the objects tell whether something that the linked files include has changed.
+        inputs += [hashlib.sha256(made.read_bytes()).digest() for made in linker.objects]
+
+        def fill(folder: Path) -> None:
+            link(_product(module, options, tools, linker), tools, folder / name)
+
+        return cache.entry("programs", inputs, fill) / name

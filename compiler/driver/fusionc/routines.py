@@ -1,9 +1,12 @@
 """Finds each `extern` function among the files of `--link`, and how it must be called."""
 
+import contextlib
 import os
 import re
 import shutil
 import subprocess
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -163,13 +166,15 @@ class Linker:
         self.objects.insert(0, made)
         return _by_value(routine, label)
 
+    def resolve(self, routines: list[Declared]) -> Linkage:
+        bindings = [self.bind(routine) for routine in routines]
+        flags = [f"-Wl,-rpath,{made.parent}" for made in self.objects if ".so" in made.suffixes]
+        flags += ["-lgfortran"] * self.needs_fortran
+        return Linkage(bindings, self.objects, flags, self.shims)
 
-def resolve(
-    routines: list[Declared], files: tuple[str, ...], tools: Toolchain, scratch: Path
-) -> Linkage:
-    linker = Linker([Path(file) for file in files], tools, scratch)
-    bindings = [linker.bind(routine) for routine in routines]
-    flags = [f"-Wl,-rpath,{made.parent}" for made in linker.objects if ".so" in made.suffixes]
-    return Linkage(
-        bindings, linker.objects, flags + ["-lgfortran"] * linker.needs_fortran, linker.shims
-    )
+
+@contextlib.contextmanager
+def compiled(files: tuple[str, ...], tools: Toolchain) -> Iterator[Linker]:
+    """The objects last as long as the block."""
+    with tempfile.TemporaryDirectory(prefix="fusionc-") as scratch:
+        yield Linker([Path(file) for file in files], tools, Path(scratch))

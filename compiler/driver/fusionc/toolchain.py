@@ -18,7 +18,8 @@ WRAPPED_COMPILER = ("OMPI_CXX", "MPICH_CXX", "I_MPI_CXX")
 BUILD_VARIABLES = (
     *WRAPPED_COMPILER,
     *("OMPI_CPPFLAGS", "OMPI_CXXFLAGS", "OMPI_LDFLAGS", "OMPI_LIBS"),
-    *("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH", "COMPILER_PATH"),
+    *("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH"),
+    *("COMPILER_PATH", "GCC_EXEC_PREFIX"),
 )
 PROBE = (
     b"#include <version>\n#define OMPI_SKIP_MPICXX\n#define MPICH_SKIP_MPICXX\n#include <mpi.h>\n"
@@ -76,7 +77,10 @@ class Toolchain(NamedTuple):
         """Changes when the toolchain does. It runs nothing, so that a cached run starts at once."""
         # Wrappers end in one of the usual compilers, without saying which.
         words = [*self.mpicxx, *self.cxx, "c++", "g++", "clang++"]
-        programs = [Path(found).resolve() for found in map(shutil.which, words) if found]
+        words += [word for name in WRAPPED_COMPILER for word in os.environ.get(name, "").split()]
+        # The first on PATH may only lead to a later one, as ccache's links do.
+        found = [shutil.which(word, path=folder) for word in words for folder in os.get_exec_path()]
+        programs = dict.fromkeys(Path(path).resolve() for path in found if path)
         return self, cache.stamps(*programs), [os.environ.get(name) for name in BUILD_VARIABLES]
 
     def launcher(self) -> str:
