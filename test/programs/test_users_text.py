@@ -1,13 +1,16 @@
 """Whatever a spec's names, comments, messages and paths hold, it stays text."""
 
+import re
 from pathlib import Path
 
 import h5py
 import pytest
 
+from fusionc import build, library
 from harness import (
     compile_spec,
     differences,
+    execute,
     fusionc,
     interpret,
     launch,
@@ -73,6 +76,27 @@ def test_any_file_name(stem, tmp_path):
     succeeded(fusionc("run", f"./{stem}.fus", "-n", "2"))
     assert list(records(f"{stem}.out/result.h5", "u")[0]) == [3, 3.25, 3.5, 3.75]
     assert not Path("made").exists()
+
+
+def test_an_output_cannot_be_named_out_of_its_folder(tmp_path):
+    # NFKC makes slashes and dots of the last three.
+    for name in ['"../up"', "../up", "a\uff0fb", "\u2100", "\u2025"]:
+        done = fusionc("check", write_spec(tmp_path, f"output {name} {{ value = 1 }}"))
+        assert done.returncode == 1 and "[syntax]" in done.stderr, name
+
+
+def test_a_library_named_like_what_its_fortran_module_uses():
+    fields = [{"name": "u", "type": "real", "axes": ["x"]}]
+
+    def module(name):
+        facts = {"name": name, "fields": fields, "pipelines": [], "single": False}
+        return library.interfaces(build.Product(facts, None, []))[f"{name}.f90"].decode()
+
+    code = re.sub(r"!.*", "", module("spec"))
+    names = set(re.findall(r"\b(?!spec|fus_)[A-Za-z]\w*(?=\()|\bc_\w+|\bMPI_Comm", code))
+    assert {"shape", "transfer", "c_ptr"} < names
+    Path("modules.f90").write_text("".join(map(module, sorted(names))))
+    succeeded(execute("mpifort", "-fsyntax-only", "modules.f90"))
 
 
 def test_a_spec_saved_on_windows(tmp_path):

@@ -16,6 +16,13 @@ ESCAPES = {byte: f"\\{byte:03o}" for byte in range(256) if not 0x20 <= byte < 0x
 ESCAPES |= {ord("\n"): "\\n", ord('"'): '\\"', ord("\\"): "\\\\", ord("?"): "\\?"}
 LITERAL_BYTES = 100
 LONGEST_NAME = 40  # Fortran allows 63 characters, with the names of the calls.
+# A Fortran module cannot have the name of an intrinsic that it calls, or of anything that it uses.
+FORTRAN_USES = re.compile(
+    r"adjustl|all|int|merge|present|product|shape|size|transfer|trim|strlen"
+    r"|mpi_comm|mpi_f08|iso_c_binding"
+    r"|c_(char|(double|float)(_complex)?|f_pointer|int|int64_t|loc|null_char|null_ptr|ptr|size_t)",
+    re.IGNORECASE,
+)
 
 
 def cpp_string(text: str) -> str:
@@ -37,6 +44,10 @@ def identifier(name: str) -> str:
     return word if word[:1].isalpha() and not keyword.iskeyword(word) else f"fus_{word}"
 
 
+def fortran_module(name: str) -> str:
+    return f"{name}_module" if FORTRAN_USES.fullmatch(name) else name
+
+
 def cmake_string(text: str) -> str:
     return '"' + re.sub(r'([\\"$;])', r"\\\1", str(text)) + '"'
 
@@ -50,5 +61,6 @@ def fill(template: str, facts: dict[str, Any]) -> bytes:
         keep_trailing_newline=True,
     )
     environment.filters |= {"cpp_string": cpp_string, "cmake_string": cmake_string}
+    environment.filters["fortran_module"] = fortran_module
     common = {"version": VERSION, "id": identifier(facts["name"])}
     return os.fsencode(environment.get_template(f"{template}.j2").render(facts | common))
