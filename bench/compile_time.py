@@ -18,7 +18,7 @@ STAGES = ("front end", "passes", "printer", "C++")
 
 
 def measure(spec: Path, with_cpp: bool) -> str:
-    field, loops, source = (spec.with_suffix(end) for end in (".field", ".loops", ".cpp"))
+    field, loops, source, made = map(spec.with_suffix, (".field", ".loops", ".cpp", ".o"))
     options, tools = Options(), toolchain.chosen()
     passes = stages.pipeline(options, targets.describe(options.target, tools))
     used = [
@@ -30,7 +30,7 @@ def measure(spec: Path, with_cpp: bool) -> str:
     if with_cpp:
         with build.prepared(field.read_bytes(), options, tools) as product:
             source.write_bytes(product.source())
-        words = [*product.flags, build.INCLUDE, "-c", source, "-o", spec.with_suffix(".o")]
+        words: list[str | Path] = [*product.flags, build.INCLUDE, "-c", source, "-o", made]
         used.append(usage(*tools.mpicxx, *words, env=tools.environment()))
     shares = re.findall(r"\( *([\d.]+)%\) +(?!Total)(\S+)$", used[1].errors, re.MULTILINE)
     share, slowest = max((float(share), name) for share, name in shares)
