@@ -8,6 +8,7 @@ endif()
 project(fusionc VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FUSION_WERROR "Treat warnings as errors" OFF)
+option(FUSION_BUILD_TESTS "Compile the front end's fuzzer too" OFF)
 option(FUSION_BUILD_RUNTIME "Build the runtime too; scripts/setup does that itself" ON)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -8,6 +8,7 @@ endif()
 set(FUSION_OPTIMIZE -O1 CACHE STRING "Optimisation of the compiler itself; -O0 builds fastest")
 add_compile_options(${FUSION_OPTIMIZE}
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+include(../runtime/cmake/Sanitize.cmake)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 include_directories(SYSTEM ${CMAKE_CURRENT_BINARY_DIR} ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 
@@ -91,3 +92,12 @@ foreach(tool IN ITEMS fusion-opt fusion-translate)
 endforeach()
 target_link_libraries(fusion-opt PRIVATE FusionConversion)
 target_link_libraries(fusion-translate PRIVATE FusionFrontend FusionEmit)
+
+if(FUSION_BUILD_TESTS OR FUSION_SANITIZE)
+  fusion_fuzzer(spec FusionFrontend)
+  target_sources(fuzz-spec PRIVATE ../test/fuzz/spec_mutator.cpp)
+  target_precompile_headers(fuzz-spec REUSE_FROM FusionPrecompiled)
+  # Its own coverage would say nothing of the front end.
+  set_source_files_properties(../test/fuzz/spec_mutator.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS "-O1;-fno-sanitize=all")
+endif()

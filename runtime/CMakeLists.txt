@@ -22,6 +22,7 @@ endif()
 include(cmake/Dependencies.cmake)
 
 add_compile_options(-O2 -ffp-contract=off -Wall -Wextra $<$<BOOL:${FUSION_WERROR}>:-Werror>)
+include(cmake/Sanitize.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp
   spectral/*.cpp plan/*.cpp solve/*.cpp interp/*.cpp checkpoint/*.cpp lines/*.cpp slices/*.cpp
@@ -35,13 +36,20 @@ target_compile_options(fusion_runtime PRIVATE -fvisibility-inlines-hidden)
 target_link_libraries(fusion_runtime PUBLIC ${libraries} MPI::MPI_C OpenMP::OpenMP_CXX)
 # Each of these holds a large header-only library, and runs once.
 set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/forecast_json.cpp
-  profile/report_file.cpp profile/trace.cpp checkpoint/manifest.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  profile/report_file.cpp profile/trace.cpp checkpoint/manifest.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${FUSION_SANITIZE}>>:-O1>)
 # Their vectors never cross a call, and they fuse multiply-adds, as FFTW may.
 set_source_files_properties(spectral/taps.cpp profile/roofs.cpp
   PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=fast")
 # Nor do those of the line kernels and of exact sums.
 file(GLOB line_kernels solve/banded/*.cpp solve/chains/*.cpp solve/spectral/*.cpp lines/*.cpp interp/*.cpp)
 set_source_files_properties(${line_kernels} core/exact_sum.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+if(FUSION_SANITIZE)
+  # Unoptimised, most of a file's time goes on these.
+  target_precompile_headers(fusion_runtime PRIVATE <algorithm> <chrono> <complex> <filesystem>
+    <functional> <map> <memory> <ranges> <vector> <fmt/format.h>)
+  set_source_files_properties(spectral/taps.cpp profile/roofs.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+endif()
 
 add_subdirectory(solve/petsc/plugin)
 
@@ -54,6 +62,8 @@ foreach(library IN LISTS libraries)
   endif()
 endforeach()
 list(REMOVE_DUPLICATES link_flags)
+# The driver compiles and links in one command, so these sanitize a program's own code too.
+list(APPEND link_flags ${sanitizer_flags})
 list(JOIN link_flags "\n" link_flags)
 file(GENERATE OUTPUT link-flags.txt CONTENT "${link_flags}\n")
 # What the driver needs to know of this build.
@@ -70,4 +80,11 @@ xxhash.h=${XXHASH_INCLUDE_DIR}
 if(FUSION_BUILD_TESTS)
   enable_testing()
   add_subdirectory(../test/runtime test)
+endif()
+
+if(FUSION_BUILD_TESTS OR FUSION_SANITIZE)
+  foreach(name IN ITEMS command_line params_file values)
+    fusion_fuzzer(${name} fusion_runtime)
+    target_compile_options(fuzz-${name} PRIVATE -O0)
+  endforeach()
 endif()

@@ -9,7 +9,7 @@ import lit.formats
 config = globals()["config"]  # lit runs this file with `config` already defined.
 
 tests = Path(__file__).resolve().parent
-build = tests.parent / "build"
+build = tests.parent / os.environ.get("FUSIONC_BUILD", "build")
 llvm = re.search(r"^MLIR_TBLGEN:\w+=(.*)/", (build / "CMakeCache.txt").read_text(), re.MULTILINE)
 
 config.name = "fusionc"
@@ -20,9 +20,11 @@ config.excludes = [
     "Inputs",
     "conformance",
     "formats",
+    "fuzz",
     "programs",
     "property",
     "reference",
+    "sanitized",
     "specs",
     "targets",
 ]

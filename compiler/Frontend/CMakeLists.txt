@@ -23,6 +23,8 @@ set_target_properties(FusionSyntax PROPERTIES CXX_STANDARD 17)
 target_include_directories(FusionSyntax SYSTEM PRIVATE
   ${grammar} ${ANTLR4_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 target_link_libraries(FusionSyntax PRIVATE ${ANTLR4_LIBRARY} ${UTF8PROC_LIBRARY})
+# Each input of the fuzzer has the prelude parsed anew.
+target_compile_options(FusionSyntax PRIVATE $<$<BOOL:${FUSION_SANITIZE}>:-O1>)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${dsl}/prelude.fus)
 file(READ ${dsl}/prelude.fus prelude)

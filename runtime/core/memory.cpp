@@ -12,10 +12,26 @@
 #include <unistd.h>
 #include <utility>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace fusion {
 namespace {
 
 constexpr Index huge_page = 2 << 20;
+
+// ASan sees no bounds in mapped memory but those that it is told of.
+#ifdef __SANITIZE_ADDRESS__
+constexpr Index fence_bytes = 64 << 10;
+void fence_off(std::byte *start, Index bytes) {
+  ASAN_POISON_MEMORY_REGION(start - fence_bytes, fence_bytes);
+  ASAN_POISON_MEMORY_REGION(start + bytes, fence_bytes);
+}
+#else
+constexpr Index fence_bytes = 0;
+void fence_off(std::byte *, Index) {}
+#endif
 
 } // namespace
 
@@ -29,7 +45,7 @@ std::byte *Memory::reserve(Index bytes) {
   if (bytes == 0)
     return nullptr;
   const bool huge = bytes >= huge_page && !promising;
-  std::size_t room = bytes + (huge ? huge_page : 0);
+  std::size_t room = bytes + (huge ? huge_page : 0) + 2 * fence_bytes;
   void *start = mmap(nullptr, room, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | (promising ? MAP_NORESERVE : 0), -1, 0);
   if (start == MAP_FAILED)
@@ -38,11 +54,13 @@ std::byte *Memory::reserve(Index bytes) {
                             show_bytes(static_cast<double>(bytes)), std::strerror(errno)));
   mappings.push_back({start, room, true});
   reserved += bytes;
+  start = static_cast<std::byte *>(start) + fence_bytes;
   if (huge) {
     std::align(huge_page, bytes, start, room);
     // Only advice: without huge pages the program is slower, and still right.
     madvise(start, bytes, MADV_HUGEPAGE);
   }
+  fence_off(static_cast<std::byte *>(start), bytes);
   return static_cast<std::byte *>(start);
 }
 

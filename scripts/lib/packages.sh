@@ -17,6 +17,7 @@ debian_packages=(
 # To run the kernels of other processors.
 cross_packages=(g++-aarch64-linux-gnu g++-powerpc64le-linux-gnu qemu-user)
 mpich_packages=(libmpich-dev mpich libhdf5-mpich-dev)
+sanitizer_packages=(libclang-rt-22-dev)
 
 say() { echo "setup: $*"; }
 

@@ -1,5 +1,6 @@
 """Where the rest of fusionc is."""
 
+import os
 from pathlib import Path
 
 from .errors import Failure
@@ -11,9 +12,10 @@ ROOT = DRIVER / "parts" if IS_INSTALLED else DRIVER.parents[2]
 TEMPLATES = ROOT / "templates"
 EXAMPLES = ROOT / "examples"
 RUNTIME_SOURCES = ROOT / "runtime"
-RUNTIME_BUILD = ROOT / "build" / "runtime"
-OPT = ROOT / "build" / "bin" / "fusion-opt"
-TRANSLATE = ROOT / "build" / "bin" / "fusion-translate"
+BUILD = ROOT / os.environ.get("FUSIONC_BUILD", "build")
+RUNTIME_BUILD = BUILD / "runtime"
+OPT = BUILD / "bin" / "fusion-opt"
+TRANSLATE = BUILD / "bin" / "fusion-translate"
 
 
 def built(path: Path) -> Path:
