@@ -82,6 +82,8 @@ double parse_duration(const std::string &given, Text option) {
     throw refusal(fmt::format("could be hours or minutes; write {0}:00 or 0:{0}", text));
   if (!seconds)
     throw refusal("is not a time such as 45s, 30m, 1h30m, 23:50:00 or 2-12:00:00");
+  if (!std::isfinite(*seconds))
+    throw refusal("is too long");
   if (*seconds <= 0)
     throw refusal("must be more than zero");
   return *seconds;

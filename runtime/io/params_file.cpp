@@ -1,17 +1,12 @@
 #include "io/params_file.h"
 
 #include "core/error.h"
+#include "io/toml.h"
 
 #include <cerrno>
 #include <cstring>
 #include <fmt/format.h>
 #include <fstream>
-
-#define TOML_HEADER_ONLY 1
-#define TOML_ENABLE_FORMATTERS 0
-// Allows bare keys in any script, as the language's names are.
-#define TOML_ENABLE_UNRELEASED_FEATURES 1
-#include <toml++/toml.h>
 
 namespace fusion {
 namespace {
@@ -44,6 +39,19 @@ std::optional<ParamValue> value_of(const toml::node &node) {
   return items;
 }
 
+/// toml++ recurses once for each part of a key such as `a.b.c`, with no limit. This counts the
+/// points that lead to a quote or, past a word, to another point, as none in a list of reals does.
+bool has_endless_keys(std::string_view text) {
+  constexpr int most_points = 5000;
+  int points = 0;
+  for (std::size_t point = text.find('.'); point < text.size(); point = text.find('.', point + 1)) {
+    const std::size_t end = text.find_first_of(".\"',\n", point + 1);
+    if (end < text.size())
+      points += text[end] == '"' || text[end] == '\'' || (text[end] == '.' && end > point + 1);
+  }
+  return points > most_points;
+}
+
 } // namespace
 
 std::string load_params_file(const std::string &path) {
@@ -57,6 +65,9 @@ std::string load_params_file(const std::string &path) {
 }
 
 void apply_params_file(Params &params, std::string_view text, const std::string &path) {
+  if (has_endless_keys(text))
+    throw usage_error(
+        fmt::format("'{}' has thousands of dotted names; write `name = value` lines", path));
   toml::table table;
   try {
     table = toml::parse(text);

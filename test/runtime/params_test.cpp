@@ -1,3 +1,4 @@
+#include "core/text.h"
 #include "io/params_file.h"
 #include "support.h"
 
@@ -57,6 +58,24 @@ TEST_F(ParamsTest, PointsIntoABadFile) {
   EXPECT_HAS(error_in_file("dt = 1\nsteps = 2.5"), "2 run.toml:2:1: error: param 'steps' takes");
   EXPECT_HAS(error_in_file("\ndt = 0,5"), "run.toml:2:7: error: this is not valid TOML");
   EXPECT_HAS(error_in_file("[run]\ndt = 1"), "no [sections]");
+}
+
+TEST_F(ParamsTest, RefusesWhatTheTomlLibraryAssertsAgainst) {
+  for (const Text text : {"[=", "[[.", "mass = [}", "mass = [1, }"})
+    EXPECT_HAS(error_in_file(text), "error: this is not valid TOML");
+}
+
+TEST_F(ParamsTest, RefusesEndlessKeysButNotLongLists) {
+  const auto repeated = [](Text part) { return join(std::vector<std::string>(100000, part), ""); };
+  for (const Text part : {"a.", "1 . ", "',,'."})
+    EXPECT_HAS(error_in_file(repeated(part) + "a = 1"), "2 error: 'run.toml' has thousands");
+  apply_params_file(params, "mass = [" + repeated("0.5,") + "]", "a");
+  EXPECT_EQ(get<std::vector<double>>("mass"), std::vector(100000, 0.5));
+}
+
+TEST_F(ParamsTest, TakesNoLetterForWhiteSpace) {
+  apply_params_file(params, "file = \"\"\"\\\n  é Ω ж \uFE70\"\"\"", "a");
+  EXPECT_EQ(get<std::string>("file"), "é Ω ж \uFE70");
 }
 
 } // namespace

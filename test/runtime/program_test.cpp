@@ -174,7 +174,8 @@ TEST(Durations, AreReadAsPeopleAndSchedulersWriteThem) {
       {"1-02:30", 95400}, {"100:00:00", 360000}};
   for (const auto &[text, seconds] : cases)
     EXPECT_EQ(parse_duration(text, "--walltime"), seconds) << text;
-  for (const Text text : {"", "m", "-5m", "0s", "5 parsecs", "1:2:3:4", "1h30", "nanh", "1::2"})
+  for (const Text text :
+       {"", "m", "-5m", "0s", "5 parsecs", "1:2:3:4", "1h30", "nanh", "1::2", "1e308h"})
     EXPECT_HAS(error_of([&] { parse_duration(text, "--walltime"); }), "--walltime: '");
   EXPECT_EQ(parse_steps("1e3", ""), 1000);
   EXPECT_EQ(parse_steps("30m", ""), std::nullopt);
