@@ -1,12 +1,17 @@
 """Every example runs and restarts with no report from ASan or UBSan. scripts/sanitize runs this."""
 
-import os
 from pathlib import Path
 
 import pytest
 
 from harness import EXAMPLES, TINY_TILES, compile_spec, launch, succeeded
 
+CHECKS = {
+    # A program holds no MLIR, so it may poison memory, as its runtime does around what it maps.
+    # MPI's libraries have no frame pointers, so only the slow unwinder can tell their leaks.
+    "ASAN_OPTIONS": "fast_unwind_on_malloc=0",
+    "LSAN_OPTIONS": f"suppressions='{Path(__file__).with_name('leaks.txt')}'",
+}
 # Checked code is a hundred times slower. An example that is not here runs as it stands.
 SMALL = {
     "advect4d": "Nr=9 Ntheta=8 Nvarphi=7 Nv=10 steps=2",
@@ -38,13 +43,11 @@ SMALL = {
 def test_example(spec, tmp_path):
     program = compile_spec(spec, tmp_path / "program")
     assert b"__asan_report_load8" in program.read_bytes(), "run this through scripts/sanitize"
-    # A program holds no MLIR, and its runtime poisons the memory around what it maps.
-    checks = {"ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":allow_user_poisoning=1"}
     words = SMALL.get(spec.stem, "").split()
-    succeeded(launch(program, *words, "--out", "one", env=checks))
+    succeeded(launch(program, *words, "--out", "one", env=CHECKS))
     words += ["--out", "three", "--checkpoint-every", "2"]
-    succeeded(launch(program, *words, ranks=3, threads=2, env=checks | TINY_TILES))
-    succeeded(launch(program, *words, "--restart", env=checks))
+    succeeded(launch(program, *words, ranks=3, threads=2, env=CHECKS | TINY_TILES))
+    succeeded(launch(program, *words, "--restart", env=CHECKS))
     assert {file.name for file in Path("three").glob("*.h5")} == {
         file.name for file in Path("one").glob("*.h5")
     }
