@@ -12,20 +12,31 @@ struct Round : Batch {
 };
 
 /// MPI tells an operation only the datatype, so that of a mixed batch points to the batch.
-int batch_key() {
-  static const int key = [] {
-    int made = MPI_KEYVAL_INVALID;
-    MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &made, nullptr);
-    return made;
-  }();
-  return key;
-}
+/// The key of that attribute exists while any of these does.
+class BatchKey {
+public:
+  BatchKey() {
+    if (holders++ == 0)
+      MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &key, nullptr);
+  }
+  BatchKey(const BatchKey &) = delete;
+  BatchKey &operator=(const BatchKey &) = delete;
+  ~BatchKey() {
+    if (--holders == 0)
+      MPI_Type_free_keyval(&key);
+  }
+
+  static int get() { return key; }
+
+private:
+  static inline int holders = 0, key = MPI_KEYVAL_INVALID;
+};
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
 void fold_mixed(void *earlier, void *later, int *count, MPI_Datatype *type) {
   const Round *batch = nullptr;
   int found = 0;
-  MPI_Type_get_attr(*type, batch_key(), static_cast<void *>(&batch), &found);
+  MPI_Type_get_attr(*type, BatchKey::get(), static_cast<void *>(&batch), &found);
   auto *result = static_cast<std::byte *>(later);
   if (*count > 0)
     batch->fold(result, static_cast<std::byte *>(earlier), result);
@@ -110,7 +121,7 @@ private:
     batch.operation = mixed;
     MPI_Type_contiguous(static_cast<int>(batch.bytes), MPI_BYTE, &batch.type);
     MPI_Type_commit(&batch.type);
-    MPI_Type_set_attr(batch.type, batch_key(), &batch);
+    MPI_Type_set_attr(batch.type, BatchKey::get(), &batch);
   }
 
   /// Leaves the node's result on the first board, which is whole once all have signalled.
@@ -169,6 +180,7 @@ private:
     lane->signal();
   }
 
+  BatchKey key;
   LanePool &pool;
   const std::vector<Summand> summands;
   std::vector<Round> batches; ///< The first is the largest.
