@@ -108,9 +108,15 @@ std::optional<Expression> Expressions::ofArithmetic(Operation *op) const {
         std::string mask = use(select.getCondition(), Unary);
         if (hasNarrowerLanes(select))
           mask = "simd::convert<std::int32_t>(" + mask + ")";
-        return Expression{mask + " ? " + use(select.getTrueValue(), Sum) + " : " +
-                              use(select.getFalseValue(), Sum),
-                          Loose};
+        // Clang wants one type in both arms, and its comparisons give lanes of `long long`.
+        const auto lanes = dyn_cast<VectorType>(select.getType());
+        const auto arm = [&](Value value) {
+          return lanes && lanes.getElementType().isInteger(1)
+                     ? "simd::convert<Index>(" + use(value, Sum) + ")"
+                     : use(value, Sum);
+        };
+        return Expression{
+            mask + " ? " + arm(select.getTrueValue()) + " : " + arm(select.getFalseValue()), Loose};
       })
       .Case<arith::MaximumFOp, arith::MaxSIOp>([&](auto) { return function(op, "math::max"); })
       .Case<arith::MinimumFOp, arith::MinSIOp>([&](auto) { return function(op, "math::min"); })
