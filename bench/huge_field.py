@@ -32,7 +32,7 @@ class Trial:
     def run(self, spec: str, ranks: int, *words: str | Path) -> None:
         options = ["--precision", "single", "-n", str(ranks), "-j", "1"]
         sizes = [f"Nx={self.shape[0]}", f"Ny={self.shape[1]}"]
-        used = usage("fusionc", "run", ROOT / "bench" / spec, *options, *sizes, *words)
+        used = usage("fusionc", "run", ROOT / "bench/huge" / spec, *options, *sizes, *words)
         print(f"{spec} on {ranks}: {used.seconds:.0f} s, {used.peak_bytes / 1e9:.2f} GB a rank")
 
     def step(self, steps: int, ranks: int, *words: str) -> None:
