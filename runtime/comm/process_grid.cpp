@@ -103,6 +103,7 @@ ProcessGrid::Company &ProcessGrid::company(std::span<const int> merged, std::spa
   std::unique_ptr<Company> &company = companies[{key_of(merged), tiles->mask_of(kept)}];
   if (!company) {
     const Cluster cluster = cluster_of(merged, kept, ranks->rank());
+    // NOLINTNEXTLINE(modernize-make-unique): that would have to move the communicator.
     company.reset(new Company{cluster, {*ranks, cluster.members[0]}});
   }
   return *company;
