@@ -139,7 +139,7 @@ public:
     Arrangement best = complete(fixed);
     if (std::ranges::any_of(fixed, [](const Grid &grid) { return !!grid.mosaic; }))
       return best.grids;
-    const double plain_cost = best.least_cost;
+    const double plain_cost = best.least_cost, ideal = ideal_cost();
     for (const std::vector<int> &tiled : rules.candidates()) {
       // An order that the user gave is not lightly overruled.
       const bool is_welcome = preferred.empty() || std::ranges::count(tiled, preferred[0]) > 0;
@@ -147,7 +147,7 @@ public:
            parts > 1; --parts) {
         const double bound = std::min(best.least_cost / mosaic_gain,
                                       plain_cost / (is_welcome ? mosaic_gain : tolerance));
-        if (ranks % parts != 0 || ideal_cost() >= bound)
+        if (ranks % parts != 0 || ideal >= bound)
           continue;
         if (std::optional<Arrangement> own = with_mosaic(tiled, parts);
             own && own->least_cost < bound)

@@ -23,6 +23,10 @@ class Reported(Exception):
         self.status = status
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name."""
     names = list(dict.fromkeys(known))

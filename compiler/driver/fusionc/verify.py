@@ -17,7 +17,7 @@ import h5py
 
 from . import build, differences, launch
 from .differences import Difference, Tolerance
-from .errors import Failure, Reported
+from .errors import Failure, Reported, counted
 from .options import Options
 from .toolchain import Toolchain
 
@@ -142,7 +142,7 @@ def verify(trial: Trial) -> int:
             file=sys.stderr,
         )
         return 1
-    ranks = f"{trial.ranks} rank{'s' * (trial.ranks > 1)}"
+    ranks = counted(trial.ranks, "rank")
     print(
         f"ok: the optimised program on {ranks} matches -O0 on one, in every output and final field "
         f"(rtol {trial.tolerance.relative:g}, atol {trial.tolerance.absolute:g})"

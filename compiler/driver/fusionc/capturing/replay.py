@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import differences, launch
 from ..differences import Array, Tolerance
-from ..errors import Failure, Reported
+from ..errors import Failure, Reported, counted
 from ..toolchain import Toolchain
 from .places import Manifest
 from .stored import Capture
@@ -50,10 +50,6 @@ def _toml(value: object) -> str:
 def _duration(seconds: float) -> str:
     unit, size = next(((u, s) for u, s in [("s", 1), ("ms", 1e-3)] if seconds >= s), ("us", 1e-6))
     return f"{seconds / size:.4g} {unit}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 class Replay(NamedTuple):
@@ -165,13 +161,13 @@ class Replay(NamedTuple):
         first, *repeats = np.max([seconds[rank == each] for each in np.unique(rank)], axis=0)
         print(
             f"time: best {_duration(min(repeats))}, median {_duration(np.median(repeats))}, "
-            f"of {_counted(len(repeats), 'repeat')} on {_counted(report['ranks'], 'rank')} of "
-            f"{_counted(report['threads'], 'thread')}"
+            f"of {counted(len(repeats), 'repeat')} on {counted(report['ranks'], 'rank')} of "
+            f"{counted(report['threads'], 'thread')}"
         )
         print(f"apart: set-up {_duration(began.min())}, first pass {_duration(first)}")
         for solve in report["solves"]:
             print(
                 f"solve for '{solve['name']}' by {solve['method']}, over all passes: "
-                f"{_counted(solve['calls'], 'call')} in {_duration(solve['solve_seconds'])}, "
-                f"{_counted(solve['setups'], 'set-up')} in {_duration(solve['setup_seconds'])}"
+                f"{counted(solve['calls'], 'call')} in {_duration(solve['solve_seconds'])}, "
+                f"{counted(solve['setups'], 'set-up')} in {_duration(solve['setup_seconds'])}"
             )
