@@ -26,7 +26,7 @@ include(cmake/Sanitize.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp comm/*.cpp io/*.cpp profile/*.cpp sweep/*.cpp
   spectral/*.cpp plan/*.cpp solve/*.cpp interp/*.cpp checkpoint/*.cpp lines/*.cpp slices/*.cpp
-  host/*.cpp)
+  run/*.cpp host/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/solve/petsc/plugin/[^/]+$")
 add_library(fusion_runtime STATIC ${sources})
 target_include_directories(fusion_runtime PUBLIC include .)
@@ -36,7 +36,7 @@ target_compile_options(fusion_runtime PRIVATE -fvisibility-inlines-hidden)
 target_link_libraries(fusion_runtime PUBLIC ${libraries} MPI::MPI_C OpenMP::OpenMP_CXX)
 # Each of these holds a large header-only library, and runs once.
 set_source_files_properties(core/command_line.cpp io/params_file.cpp plan/forecast_json.cpp
-  profile/report_file.cpp profile/trace.cpp checkpoint/manifest.cpp
+  profile/report_file.cpp profile/trace.cpp io/checkpoint_manifest.cpp
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${FUSION_SANITIZE}>>:-O1>)
 # Their vectors never cross a call, and they fuse multiply-adds, as FFTW may.
 set_source_files_properties(spectral/taps.cpp profile/roofs.cpp

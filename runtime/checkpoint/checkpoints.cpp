@@ -1,10 +1,10 @@
 #include "checkpoint/checkpoints.h"
 
 #include "checkpoint/comparison.h"
-#include "checkpoint/folder.h"
-#include "core/run.h"
 #include "core/text.h"
+#include "io/checkpoint_folder.h"
 #include "io/relay.h"
+#include "run/run.h"
 #include "spectral/history.h"
 
 #include <cstring>

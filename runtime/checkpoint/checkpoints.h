@@ -2,9 +2,9 @@
 #pragma once
 
 #include "checkpoint/draft.h"
-#include "checkpoint/saved.h"
 #include "checkpoint/stage.h"
 #include "checkpoint/watch.h"
+#include "io/saved_state.h"
 
 #include <future>
 

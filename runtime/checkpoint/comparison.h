@@ -1,7 +1,7 @@
 // How a program and its params stand to the checkpoint that it is to go on from.
 #pragma once
 
-#include "checkpoint/manifest.h"
+#include "io/checkpoint_manifest.h"
 #include "io/description.h"
 
 namespace fusion {

@@ -1,7 +1,7 @@
 #include "checkpoint/draft.h"
 
-#include "checkpoint/folder.h"
 #include "core/text.h"
+#include "io/checkpoint_folder.h"
 #include "io/checksum.h"
 #include "io/relay.h"
 

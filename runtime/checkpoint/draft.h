@@ -2,9 +2,9 @@
 #pragma once
 
 #include "checkpoint/blow_up.h"
-#include "checkpoint/format.h"
 #include "checkpoint/spool.h"
 #include "core/strided.h"
+#include "io/checkpoint_format.h"
 
 namespace fusion {
 

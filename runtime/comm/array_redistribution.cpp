@@ -2,8 +2,8 @@
 
 #include "comm/packing.h"
 #include "comm/shares.h"
-#include "core/run.h"
 #include "plan/understudy.h"
+#include "run/run.h"
 
 namespace fusion {
 

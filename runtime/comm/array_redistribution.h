@@ -10,11 +10,6 @@ namespace fusion {
 /// One of so many nearly equal parts.
 Interval portion_of(Interval slots, int count, int part);
 
-/// The points that each rank owns.
-Shares owned_shares(Domain &domain, const Array &array);
-/// Shares of an array, less those that cannot be a redistribution's sources.
-Shares as_sources(Domain &domain, const Array &array, Shares shares);
-
 class ArrayRedistribution final : public Redistribution {
 public:
   ArrayRedistribution(Array &target, Array &source, Reach reach, Timer &timer)

@@ -71,16 +71,12 @@ void pool_tiles(Lanes &lanes, const Pooling &pooling, const Array &target, const
 
 void scan_tiles(Domain &domain, Lanes &lanes, Memory &memory, const Array &array, int axis) {
   Array lines = whole_lines_of(domain, array, axis);
-  const Index size = bytes_of(array.element);
-  const View packed(memory.scratch(volume(lines.rank, lines.window) * size), lines.element,
-                    lines.rank, lines.window);
-  lines.origin = packed.origin;
-  for (int dim = 0; dim < lines.rank; ++dim)
-    lines.strides[dim] = packed.strides[dim] / size;
+  lay_packed(lines, memory.scratch(volume(lines.rank, lines.window) * bytes_of(lines.element)),
+             lines.window);
   pool_tiles(lanes, Pooling(domain, array.layout, {&axis, 1}, lines), lines, View(array),
              [](int) { return true; });
   scan_box(lines, lines.owned, dim_along(array, axis));
-  copy(array.element, array.rank, array.owned, View(array), packed);
+  copy(array.element, array.rank, array.owned, View(array), View(lines));
 }
 
 } // namespace

@@ -47,6 +47,11 @@ public:
   /// Sets the slots, the owned points and the window of an array.
   void deal(Array &array) { deal(array, ranks->rank()); }
   void deal(Array &array, int rank);
+  /// An array as another rank has it, but for its memory.
+  Array dealt(Array array, int rank) {
+    deal(array, rank);
+    return array;
+  }
   /// Whether every rank has the same planes in all the layouts. If not, the arrays are held whole.
   bool allows(const Turns &turns);
   /// Whether two arrays with the same dimensions have the same slots on every rank.

@@ -55,4 +55,10 @@ void ExactTotal::round() const {
     scalar.data<double>()[part] = sums[part].value();
 }
 
+void combine(Communicator &ranks, std::span<ExactSum> sums) {
+  for (ExactSum &sum : sums)
+    sum.settle();
+  ranks.combine(sums.data(), std::ssize(sums) * ExactSum::words, Element::integer, Combiner::sum);
+}
+
 } // namespace fusion

@@ -1,11 +1,17 @@
-// A reproducible program's sum to a scalar, from the threads' partials to its value.
+// A reproducible program's sums across threads and ranks.
 #pragma once
 
+#include "comm/communicator.h"
 #include "core/exact_sum.h"
 #include "fusion/exchange.h"
 
 namespace fusion {
 
+/// Collective. Gives every rank the totals of the ranks' sums, in one message.
+void combine(Communicator &ranks, std::span<ExactSum> sums);
+
+/// A sum to a scalar, from the threads' partials to its value.
+///
 /// Each thread's partial has an `ExactSum` for each part, after the element that takes the value.
 /// They are empty at first, as is all new memory, and again once they have been collected.
 class ExactTotal {

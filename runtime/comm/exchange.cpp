@@ -1,6 +1,6 @@
 // Carries out a redistribution plan, by the strategy that the user or a trial chose.
 #include "comm/strategies.h"
-#include "core/run.h"
+#include "run/run.h"
 
 #include <bit>
 #include <limits>

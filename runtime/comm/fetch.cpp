@@ -3,9 +3,9 @@
 #include "comm/collectives.h"
 #include "comm/picks.h"
 #include "comm/shares.h"
-#include "core/run.h"
 #include "plan/counts.h"
 #include "plan/understudy.h"
+#include "run/run.h"
 
 #include <fmt/format.h>
 #include <numeric>

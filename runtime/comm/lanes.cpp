@@ -86,9 +86,7 @@ void Lane::release() {
 }
 
 Index LanePool::round_bytes(Index peers) const {
-  // What is packed is still in cache when it is read, and messages are long enough for a network.
-  constexpr Index least = 1 << 20, least_a_peer = 64 << 10;
-  return std::min(std::max(least, peers * least_a_peer), ranks.piece_bytes());
+  return std::min(best_round_bytes(peers), ranks.piece_bytes());
 }
 
 Lane &LanePool::find(Index bytes) {

@@ -1,9 +1,10 @@
 // The buffers that exchanges and collectives borrow, and how ranks fall into nodes.
 #pragma once
 
-#include "comm/exchange_kind.h"
 #include "comm/shared_memory.h"
+#include "core/exchange_kind.h"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 
@@ -69,6 +70,12 @@ private:
   std::byte *private_buffer = nullptr;
   Index signals = 0;
 };
+
+/// How many bytes to or from so many ranks make a round of a long exchange. What is packed is still
+/// in cache when it is read, and messages are long enough for a network.
+constexpr Index best_round_bytes(Index peers) {
+  return std::max<Index>(1 << 20, peers * (64 << 10));
+}
 
 /// The lanes of one communicator. Calls are collective.
 class LanePool {

@@ -7,11 +7,10 @@ namespace {
 using Dealing = std::vector<std::vector<Batch>>;
 
 Dealing deal(int ranks, std::span<const Summand> summands) {
-  constexpr Index fewest_round_bytes = 1 << 20, fewest_bytes_a_peer = 64 << 10;
   Index bytes = 0;
   for (const Summand &summand : summands)
     bytes += summand.points() * summand.point_bytes();
-  const Index most = std::max(fewest_round_bytes, ranks * fewest_bytes_a_peer);
+  const Index most = best_round_bytes(ranks);
   Dealing rounds((bytes + most - 1) / most, std::vector<Batch>(ranks));
   Index part = 0;
   for (std::vector<Batch> &round : rounds)

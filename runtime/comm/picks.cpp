@@ -5,14 +5,6 @@
 #include "core/strided.h"
 
 namespace fusion {
-namespace {
-
-Array dealt(Domain &domain, Array array, int rank) {
-  domain.deal(array, rank);
-  return array;
-}
-
-} // namespace
 
 Picks::Picks(const Array &target, const Array &source, Items<int> axes, Items<PickIndex> indices)
     : target(target), source(source) {
@@ -34,8 +26,8 @@ bool Picks::cross_ranks(Domain &domain) const {
 }
 
 Box Picks::held(Domain &domain, int rank) const {
-  const Array share = dealt(domain, source, rank);
-  Box box = intersect(target.rank, dealt(domain, target, rank).window, share.window);
+  const Array share = domain.dealt(source, rank);
+  Box box = intersect(target.rank, domain.dealt(target, rank).window, share.window);
   for (const int dim : picked)
     box[dim] = intersect(box[dim], share.slots[dim]);
   return box;
@@ -44,7 +36,7 @@ Box Picks::held(Domain &domain, int rank) const {
 std::optional<std::vector<Box>> Picks::wanted(Domain &domain, int rank) const {
   // Copying a box costs about as much as so many more points in it.
   constexpr Index points_a_box = 64, few_boxes = 4096;
-  const Box window = dealt(domain, target, rank).window, own = held(domain, rank);
+  const Box window = domain.dealt(target, rank).window, own = held(domain, rank);
   const Index points = volume(target.rank, window);
   std::vector<Index> numbers;
   for (std::size_t first = 0; points > 0 && first < tables.size(); first += picked.size())
@@ -76,7 +68,7 @@ std::map<int, Interval> Picks::points_of(Domain &domain, int rank, std::span<con
     known = intersect(known, side);
   };
   for (const Table &table : pick) {
-    const Array share = dealt(domain, *table.array, rank);
+    const Array share = domain.dealt(*table.array, rank);
     for (int dim = 0; dim < share.rank; ++dim) {
       const auto [low, high, clip] = table.reaches[dim];
       const Interval slots = share.slots[dim];

@@ -11,11 +11,7 @@ Pooling::Pooling(Domain &domain, int layout, std::span<const int> merged, const 
     both.add(axis);
 }
 
-Box Pooling::window_of(int rank) const {
-  Array share = result;
-  domain.deal(share, rank);
-  return share.window;
-}
+Box Pooling::window_of(int rank) const { return domain.dealt(result, rank).window; }
 
 Box Pooling::frame(const Cluster &cluster) const {
   Box box = window_of(cluster.members[0]);

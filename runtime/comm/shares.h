@@ -1,7 +1,8 @@
 // What every rank holds of an array, for planning a redistribution. It needs no MPI.
 #pragma once
 
-#include "comm/array_redistribution.h"
+#include "comm/domain.h"
+#include "comm/redistribution.h"
 
 namespace fusion {
 
@@ -16,6 +17,10 @@ Shares shares_of(Domain &domain, Array array, Pick pick) {
   return shares;
 }
 
+/// The points that each rank owns.
+Shares owned_shares(Domain &domain, const Array &array);
+/// Shares of an array, less those that cannot be a redistribution's sources.
+Shares as_sources(Domain &domain, const Array &array, Shares shares);
 /// Sources that fill any window: each rank's slots, and its margins past the ends.
 Shares window_sources(Domain &domain, const Array &array);
 

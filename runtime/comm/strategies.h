@@ -1,9 +1,9 @@
 // The five ways of moving one round of a timetable.
 #pragma once
 
-#include "comm/exchange_kind.h"
 #include "comm/lanes.h"
 #include "comm/timetable.h"
+#include "core/exchange_kind.h"
 
 namespace fusion {
 

@@ -1,10 +1,9 @@
 // The command line of a compiled program.
 #pragma once
 
-#include "comm/exchange_kind.h"
+#include "core/exchange_kind.h"
 #include "core/splits.h"
 #include "fusion/program.h"
-#include "profile/progress.h"
 
 #include <string>
 #include <vector>
@@ -14,6 +13,8 @@ namespace fusion {
 /// Where a response solve adds up over velocity.
 enum class Integrals : std::uint8_t { automatic, reduce, local };
 constexpr std::array<Text, 3> integrals_names = {"auto", "reduce", "local"};
+
+enum class ProgressStyle : std::uint8_t { automatic, bar, lines, none };
 
 struct Options {
   bool takes_checkpoints() const {

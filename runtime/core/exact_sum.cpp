@@ -1,6 +1,5 @@
 #include "core/exact_sum.h"
 
-#include "comm/communicator.h"
 #include "fusion/math.h"
 
 #include <algorithm>
@@ -201,12 +200,6 @@ double ExactSum::value() const {
   const double rounded = std::ldexp(static_cast<double>(leading | (inexact ? 1 : 0)),
                                     place + 1 - bias - fraction_bits);
   return negative ? -rounded : rounded;
-}
-
-void combine(Communicator &ranks, std::span<ExactSum> sums) {
-  for (ExactSum &sum : sums)
-    sum.settle();
-  ranks.combine(sums.data(), std::ssize(sums) * ExactSum::words, Element::integer, Combiner::sum);
 }
 
 } // namespace fusion

@@ -7,8 +7,6 @@
 
 namespace fusion {
 
-class Communicator;
-
 /// One fixed-point number, wide enough for any sum of doubles. Zeroed memory is an empty sum.
 class ExactSum {
 public:
@@ -35,8 +33,5 @@ private:
   Index load = 0;                 ///< No digit but the last exceeds so many of its largest value.
   Index above = 0, below = 0;     ///< Not 0 after an infinity of that sign. A NaN counts as both.
 };
-
-/// Collective. Gives every rank the totals of the ranks' sums, in one message.
-void combine(Communicator &ranks, std::span<ExactSum> sums);
 
 } // namespace fusion

@@ -12,8 +12,12 @@ bool has(std::span<const int> axes, int axis) { return std::ranges::count(axes, 
 
 } // namespace
 
-bool has_all(const Layout &layout, std::span<const int> axes) {
-  return std::ranges::all_of(axes, [&](int axis) { return has(layout.axes, axis); });
+bool takes_mosaic(const Layout &layout, std::span<const int> tiled) {
+  return std::ranges::all_of(tiled, [&](int axis) { return has(layout.axes, axis); });
+}
+
+bool strands_ranks(const Layout &layout, std::span<const int> tiled, int parts, int ranks) {
+  return parts < ranks && layout.axes.size() == tiled.size();
 }
 
 MosaicRules::MosaicRules(std::span<const Axis> axes, std::span<const Layout> layouts,
@@ -45,7 +49,7 @@ std::optional<std::string> MosaicRules::objection(std::span<const int> tiled, in
   if (const Index cells = Mosaic::cells_of(axes, tiled); cells < parts)
     return fmt::format("they make at most {} parts", cells);
   const auto is_tiled = [&](const Shape &shape) {
-    return shape.layout != replicated && has_all(layouts[shape.layout], tiled);
+    return shape.layout != replicated && takes_mosaic(layouts[shape.layout], tiled);
   };
   const auto has_any = [&](const Shape &shape) {
     return std::ranges::any_of(shape.dims, [&](const Dim &dim) { return has(tiled, dim.axis); });

@@ -8,7 +8,10 @@
 
 namespace fusion {
 
-bool has_all(const Layout &layout, std::span<const int> axes);
+/// Every layout that has all of a mosaic's axes uses that mosaic.
+bool takes_mosaic(const Layout &layout, std::span<const int> tiled);
+/// Whether such a layout has no other axis for the ranks that the mosaic's parts leave over.
+bool strands_ranks(const Layout &layout, std::span<const int> tiled, int parts, int ranks);
 
 /// Its sets of axes are rising.
 class MosaicRules {

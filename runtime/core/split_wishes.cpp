@@ -75,13 +75,13 @@ void share_mosaic(std::span<const Layout> layouts, Grids &grids, int ranks) {
   const std::shared_ptr<const Mosaic> mosaic = first->mosaic;
   for (std::size_t number = 0; number < grids.size(); ++number) {
     Grid &grid = grids[number];
-    const bool shares = has_all(layouts[number], mosaic->axes);
+    const bool shares = takes_mosaic(layouts[number], mosaic->axes);
     if (grid.mosaic ? grid.mosaic->axes != mosaic->axes || grid.mosaic->parts() != mosaic->parts()
                     : shares && !grid.parts.empty())
       throw usage_error(fmt::format("--split: '{}' splits some axes as one, so '{}' must split the "
                                     "same ones into as many parts",
                                     layouts[first - grids.begin()].name, layouts[number].name));
-    if (shares && layouts[number].axes.size() == mosaic->axes.size() && mosaic->parts() < ranks)
+    if (shares && strands_ranks(layouts[number], mosaic->axes, mosaic->parts(), ranks))
       throw usage_error(fmt::format("--split: '{}' has only the axes that are split as one, so "
                                     "they need a part for every rank",
                                     layouts[number].name));

@@ -184,10 +184,9 @@ private:
     Grids grids = fixed;
     std::shared_ptr<const Mosaic> mosaic;
     for (std::size_t number = 0; number < grids.size(); ++number) {
-      if (!has_all(layouts[number], tiled))
+      if (!takes_mosaic(layouts[number], tiled))
         continue;
-      if (!fixed[number].parts.empty() ||
-          (parts < ranks && layouts[number].axes.size() == tiled.size()))
+      if (!fixed[number].parts.empty() || strands_ranks(layouts[number], tiled, parts, ranks))
         return std::nullopt;
       grids[number].mosaic = mosaic = mosaic ? mosaic : rules.make(tiled, parts);
     }

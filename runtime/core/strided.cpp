@@ -48,6 +48,13 @@ int dim_along(const Array &array, int axis) {
   return -1;
 }
 
+void lay_packed(Array &array, std::byte *data, const Box &box) {
+  const View packed(data, array.element, array.rank, box);
+  array.origin = packed.origin;
+  for (int dim = 0; dim < array.rank; ++dim)
+    array.strides[dim] = packed.strides[dim] / bytes_of(array.element);
+}
+
 View::View(const Array &array) : origin(array.data<std::byte>()), strides() {
   for (int dim = 0; dim < array.rank; ++dim)
     strides[dim] = array.strides[dim] * bytes_of(array.element);

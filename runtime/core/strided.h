@@ -20,6 +20,9 @@ std::vector<Box> difference(int rank, Box outer, const Box &inner);
 /// The dimension of an array that lies along an axis, or -1.
 int dim_along(const Array &array, int axis);
 
+/// Has an array hold a box, packed without gaps, at `data`.
+void lay_packed(Array &array, std::byte *data, const Box &box);
+
 /// Memory that is addressed by global indices. Strides are in bytes, and zero to broadcast.
 struct View {
   std::byte *origin;

@@ -1,8 +1,8 @@
 // The fields of a library while it waits, and the ways by which its host reaches them.
 #pragma once
 
-#include "core/run.h"
 #include "fusion/host_types.h"
+#include "run/run.h"
 
 namespace fusion::host {
 

@@ -1,9 +1,9 @@
 #include "interp/scheme.h"
 
-#include "core/run.h"
 #include "interp/kernels.h"
 #include "lines/lanes.h"
 #include "plan/understudy.h"
+#include "run/run.h"
 
 namespace fusion {
 namespace interp {

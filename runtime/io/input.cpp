@@ -1,9 +1,9 @@
 #include "io/input.h"
 
-#include "checkpoint/saved.h"
 #include "core/strided.h"
 #include "core/text.h"
 #include "io/input_regrid.h"
+#include "io/saved_state.h"
 
 #include <fmt/format.h>
 

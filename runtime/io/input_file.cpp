@@ -1,6 +1,6 @@
 #include "io/input_file.h"
 
-#include "checkpoint/format.h"
+#include "io/checkpoint_format.h"
 #include "io/output_format.h"
 
 #include <filesystem>

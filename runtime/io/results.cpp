@@ -1,8 +1,8 @@
 #include "io/results.h"
 
-#include "checkpoint/folder.h"
 #include "core/text.h"
 #include "io/capture.h"
+#include "io/checkpoint_folder.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "plan/dry_run.h"
 
-#include "core/run.h"
 #include "plan/balance.h"
 #include "plan/understudy.h"
+#include "run/run.h"
 
 #include <cstdio>
 #include <utility>

@@ -1,8 +1,8 @@
 #include "plan/room.h"
 
-#include "core/run.h"
 #include "core/text.h"
 #include "plan/memory_forecast.h"
+#include "run/run.h"
 
 #include <filesystem>
 #include <fmt/format.h>

@@ -1,14 +1,12 @@
 // Shows how far a run has come, on standard error.
 #pragma once
 
-#include "fusion/types.h"
+#include "core/command_line.h"
 
 #include <optional>
 #include <string>
 
 namespace fusion {
-
-enum class ProgressStyle : std::uint8_t { automatic, bar, lines, none };
 
 /// Where a run stood when the clock was started.
 struct Outset {

@@ -1,8 +1,8 @@
 #include "slices/slices.h"
 
 #include "core/points.h"
-#include "core/run.h"
 #include "plan/understudy.h"
+#include "run/run.h"
 #include "slices/cutting.h"
 #include "sweep/launch.h"
 

@@ -1,9 +1,9 @@
 #include "solve/equation.h"
 
 #include "core/error.h"
-#include "core/run.h"
 #include "core/text.h"
 #include "plan/counts.h"
+#include "run/run.h"
 #include "solve/residual.h"
 
 #include <fmt/format.h>

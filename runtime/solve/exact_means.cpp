@@ -1,5 +1,6 @@
 // The means of a reproducible program's singular systems. Each term is a value times weights that
 // depend only on its point, and the terms are added exactly.
+#include "comm/exact_total.h"
 #include "solve/gauges.h"
 
 #include <utility>

@@ -1,7 +1,7 @@
 #include "solve/fetch.h"
 
 #include "comm/shares.h"
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/points.h"
 
 namespace fusion::solve {
@@ -29,13 +29,9 @@ LocalArray::LocalArray(const System &system, const Array &source,
 }
 
 void LocalArray::house(const Box &box) {
-  const Index bytes = bytes_of(array.element);
-  memory.resize(volume(array.rank, box) * bytes);
-  const View packed(memory.data(), array.element, array.rank, box);
+  memory.resize(volume(array.rank, box) * bytes_of(array.element));
   array.slots = array.owned = array.window = box;
-  array.origin = packed.origin;
-  for (int dim = 0; dim < array.rank; ++dim)
-    array.strides[dim] = packed.strides[dim] / bytes;
+  lay_packed(array, memory.data(), box);
 }
 
 } // namespace fusion::solve

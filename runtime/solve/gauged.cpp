@@ -3,7 +3,7 @@
 // c.
 #include "solve/gauged.h"
 
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/methods.h"
 
 namespace fusion::solve {

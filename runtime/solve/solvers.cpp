@@ -1,9 +1,9 @@
 #include "solve/solvers.h"
 
-#include "checkpoint/folder.h"
 #include "core/error.h"
-#include "core/run.h"
+#include "io/checkpoint_folder.h"
 #include "plan/understudy.h"
+#include "run/run.h"
 #include "solve/equation.h"
 
 #include <cstdio>

@@ -1,7 +1,7 @@
 #include "solve/system.h"
 
-#include "core/run.h"
 #include "plan/counts.h"
+#include "run/run.h"
 
 namespace fusion::solve {
 namespace {

@@ -1,7 +1,7 @@
 // Lends a solver, which works in double precision, copies of the arrays that are in single.
 #pragma once
 
-#include "core/arrays.h"
+#include "run/arrays.h"
 
 namespace fusion::solve {
 

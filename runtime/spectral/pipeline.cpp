@@ -1,6 +1,6 @@
 #include "spectral/pipeline.h"
 
-#include "core/run.h"
+#include "run/run.h"
 
 namespace fusion::spectral {
 namespace {

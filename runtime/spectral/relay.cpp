@@ -1,5 +1,5 @@
 // Runs transforms that feed each other a few planes at a time, so that their results stay in cache.
-#include "core/run.h"
+#include "run/run.h"
 #include "spectral/phase.h"
 
 namespace fusion {

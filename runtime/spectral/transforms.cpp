@@ -1,8 +1,8 @@
 #include "spectral/transforms.h"
 
-#include "core/run.h"
 #include "io/relay.h"
 #include "plan/understudy.h"
+#include "run/run.h"
 #include "spectral/history.h"
 #include "spectral/pipeline.h"
 

@@ -2,7 +2,7 @@
 
 #include "comm/collectives.h"
 #include "core/placement.h"
-#include "core/run.h"
+#include "run/run.h"
 
 namespace fusion::sweep {
 namespace {

@@ -1,6 +1,6 @@
 #include "sweep/stages.h"
 
-#include "core/run.h"
+#include "run/run.h"
 
 namespace fusion::sweep {
 

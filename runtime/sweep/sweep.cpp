@@ -1,8 +1,8 @@
 // Orders a sweep's stages around its halos.
 #include "fusion/sweep.h"
 
-#include "core/run.h"
 #include "plan/understudy.h"
+#include "run/run.h"
 #include "sweep/backlog.h"
 
 #include <deque>

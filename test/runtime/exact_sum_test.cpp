@@ -1,5 +1,6 @@
 #include "core/exact_sum.h"
 
+#include "comm/exact_total.h"
 #include "support.h"
 
 #include <bit>

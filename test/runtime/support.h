@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/error.h"
-#include "core/run.h"
 #include "core/strided.h"
+#include "run/run.h"
 
 #include <filesystem>
 #include <fmt/format.h>

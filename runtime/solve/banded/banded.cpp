@@ -1,6 +1,6 @@
 #include "solve/banded/banded.h"
 
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/banded/line_solver.h"
 
 namespace fusion::solve {

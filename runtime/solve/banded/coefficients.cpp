@@ -1,6 +1,6 @@
 #include "solve/banded/coefficients.h"
 
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/gauges.h"
 
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "solve/banded/line_solver.h"
 
-#include "core/run.h"
+#include "run/run.h"
 
 #include <atomic>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "solve/banded/masks.h"
 
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/points.h"
 
 namespace fusion::solve::banded {

@@ -1,6 +1,6 @@
 #include "solve/banded/shuttle.h"
 
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/points.h"
 
 namespace fusion::solve::banded {

@@ -1,8 +1,8 @@
 #include "solve/chains/archive.h"
 
-#include "checkpoint/folder.h"
-#include "core/run.h"
+#include "io/checkpoint_folder.h"
 #include "io/file.h"
+#include "run/run.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -30,6 +30,8 @@ Archive::Archive(const Schedule &schedule, std::uint64_t fingerprint)
     const Diagonal &diagonal = form.diagonals[d];
     shape.insert(shape.end(),
                  {diagonal.row, diagonal.column, diagonal.steps, form.is_kept(diagonal.row)});
+    if (diagonal.role != Diagonal::plain)
+      shape.push_back(diagonal.sum);
     for (const auto [point, sign] : schedule.chains.all[0].figure->reads[d])
       shape.insert(shape.end(), {point, sign});
   }

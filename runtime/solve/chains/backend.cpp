@@ -1,6 +1,6 @@
 // The method `response`, which is also `banded` along linked axes.
 #include "solve/backend.h"
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/banded/line_solver.h"
 #include "solve/chains/archive.h"
 #include "solve/chains/matrices.h"

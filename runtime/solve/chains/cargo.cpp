@@ -1,7 +1,7 @@
 #include "solve/chains/cargo.h"
 
 #include "comm/box_tree.h"
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/chains/weights.h"
 
 namespace fusion::solve::chains {

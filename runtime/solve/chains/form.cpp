@@ -28,7 +28,7 @@ Form::Form(const System &system) : system(system) {
     if (narrow.dim_along(dim.axis) < 0)
       velocity.add(dim.axis, {0, system.axis(dim.axis).count(dim.points)});
   for (int number = 0; number < std::ssize(system.unknowns); ++number)
-    follow(number, system.unknowns[number].terms, {}, {});
+    follow(number, system.unknowns[number].terms, {}, {}, -1);
   sort_axes();
 }
 
@@ -96,7 +96,7 @@ void Form::reach_along(int axis, const Term &term) {
 }
 
 void Form::follow(int row, std::span<const Term> terms, const std::vector<int> &factors,
-                  const std::vector<int> &summed) {
+                  const std::vector<int> &summed, int sum) {
   for (const Term &term : terms) {
     const std::vector<int> product = extended(factors, {&term.coefficient, 1});
     const Link *link = system.link_of(term);
@@ -107,24 +107,47 @@ void Form::follow(int row, std::span<const Term> terms, const std::vector<int> &
           reach_along(system.unknowns[term.source].dims[dim].axis, term);
           steps = term.offsets[dim];
         }
-      add(row, term, steps, product, summed);
+      add(row, term, steps, product, summed, sum);
+    } else if (summed.empty() && sum < 0 && is_line_sum(row, *link)) {
+      add_line_sum(row, term, product);
     } else if (link->kind == LinkKind::sum) {
-      follow(row, link->terms, product, extended(summed, link->axes));
+      follow(row, link->terms, product, extended(summed, link->axes), sum);
     } else if (link->steps != 0 && velocity.dim_along(link->axes[1]) < 0 &&
                !system.link_of(link->terms[0]) &&
                std::ranges::all_of(link->terms[0].offsets, std::logical_not())) {
       reach_along(link->axes[0], term);
       partner_axis = link->axes[1];
       twist = link->inputs[2];
-      add(row, link->terms[0], link->steps, product, summed);
+      add(row, link->terms[0], link->steps, product, summed, sum);
     } else {
       refuse("'{}' is neither a shift along one axis nor a sum", term.name);
     }
   }
 }
 
+bool Form::is_line_sum(int row, const Link &link) const {
+  const Unknown &unknown = system.unknowns[row];
+  const auto is_rows = [&](const OperatorDim &dim) {
+    const int own = unknown.dim_along(dim.axis);
+    return own >= 0 && unknown.dims[own].points == dim.points;
+  };
+  return is_kept(row) && link.kind == LinkKind::sum && link.axes.size() == 1 &&
+         std::ranges::all_of(link.dims, is_rows);
+}
+
+void Form::add_line_sum(int row, const Term &term, std::vector<int> factors) {
+  const Link &link = *system.link_of(term);
+  const auto sum = static_cast<int>(diagonals.size());
+  reach_along(link.axes[0], term);
+  diagonals.push_back({row, row, 0, {std::move(factors)}, Diagonal::spreads, sum});
+  follow(row, link.terms, {}, {}, sum);
+}
+
 void Form::add(int row, const Term &term, Index steps, std::vector<int> factors,
-               std::vector<int> summed) {
+               std::vector<int> summed, int sum) {
+  if (sum >= 0 && !is_kept(term.source))
+    refuse("the rows of '{}' may not sum '{}' along '{}'", system.unknowns[row].name, term.name,
+           system.axis(line_axis).name);
   std::vector<int> wanted;
   if (is_kept(row) && !is_kept(term.source))
     wanted.assign(velocity.axes, velocity.axes + velocity.rank);
@@ -133,14 +156,16 @@ void Form::add(int row, const Term &term, Index steps, std::vector<int> factors,
            wanted.empty() ? fmt::format("not sum '{}'", term.name)
                           : fmt::format("read '{}' only in a sum over all the axes that they lack",
                                         term.name));
-  diagonal(row, term.source, steps).products.push_back(std::move(factors));
+  diagonal(row, term.source, steps, sum).products.push_back(std::move(factors));
 }
 
-Diagonal &Form::diagonal(int row, int column, Index steps) {
+Diagonal &Form::diagonal(int row, int column, Index steps, int sum) {
+  const Diagonal::Role role = sum < 0 ? Diagonal::plain : Diagonal::gathers;
   for (Diagonal &known : diagonals)
-    if (known.row == row && known.column == column && known.steps == steps)
+    if (std::tie(known.row, known.column, known.steps, known.role, known.sum) ==
+        std::tie(row, column, steps, role, sum))
       return known;
-  return diagonals.emplace_back(Diagonal{row, column, steps, {}});
+  return diagonals.emplace_back(Diagonal{row, column, steps, {}, role, sum});
 }
 
 Index Form::place_of(int unknown) const {

@@ -4,7 +4,8 @@
 //     C g + D phi = r      Either kind may be absent.
 //
 // All unknowns have the axes of the *cells*, and any *line* axis, which is the only one that terms
-// reach along. Those that are eliminated may also have *velocity* axes, which C sums over.
+// reach along. Those that are eliminated may also have *velocity* axes, which C sums over. D may
+// sum along a cell's line, as a flux-surface mean does.
 #pragma once
 
 #include "lines/lanes.h"
@@ -20,6 +21,10 @@ struct Diagonal {
   Index steps;
   /// Its weight is the sum of these products of inputs, each taken at the row's point.
   std::vector<std::vector<int>> products;
+  /// A sum along the line is one diagonal that *spreads* it over the rows, and some that *gather*
+  /// its terms at every point. All of them have the number of the first.
+  enum Role : std::uint8_t { plain, spreads, gathers } role = plain;
+  int sum = -1;
 };
 
 enum class Block : std::uint8_t { a, b, c, d };
@@ -56,10 +61,12 @@ private:
   void reach_along(int axis, const Term &term);
   void require_axes(std::span<const OperatorDim> dims, const std::string &owner) const;
   void follow(int row, std::span<const Term> terms, const std::vector<int> &factors,
-              const std::vector<int> &summed);
+              const std::vector<int> &summed, int sum);
+  bool is_line_sum(int row, const Link &link) const;
+  void add_line_sum(int row, const Term &term, std::vector<int> factors);
   void add(int row, const Term &term, Index steps, std::vector<int> factors,
-           std::vector<int> summed);
-  Diagonal &diagonal(int row, int column, Index steps);
+           std::vector<int> summed, int sum);
+  Diagonal &diagonal(int row, int column, Index steps, int sum = -1);
 
   int partner_axis = -1;
   Points line_location = Points::whole;

@@ -1,6 +1,6 @@
 #include "solve/chains/matrices.h"
 
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/chains/dense.h"
 
 #include <numeric>

@@ -1,7 +1,7 @@
 #include "solve/chains/population.h"
 
-#include "core/run.h"
 #include "core/underflow.h"
+#include "run/run.h"
 
 #include <atomic>
 #include <bit>
@@ -237,16 +237,33 @@ void Population::add_all_moments(const Job &job, Index group, const double *vect
 
 void Population::add_direct_part(const Job &job, Interval columns, Number *entries) const {
   const Figure &figure = *job.chain->figure;
-  for (const auto &[d, weights] : direct)
-    for (Index p = 0; p < figure.points; ++p) {
+  const Index line = form.line_points, first = job.first_cell * line;
+  for (const auto &[d, weights] : direct) {
+    const Diagonal &diagonal = form.diagonals[d];
+    const Index first_row = form.place_of(diagonal.row) * figure.points;
+    for (Index p = 0; p < figure.points && diagonal.role != Diagonal::spreads; ++p) {
       const auto [point, sign] = figure.reads[d][p];
-      const Index row = form.place_of(form.diagonals[d].row) * figure.points + p,
-                  column = form.place_of(form.diagonals[d].column) * figure.points + point;
-      const Index wanted = columns.begin == job.rows && row == column ? job.rows : column;
-      if (sign != 0 && wanted >= columns.begin && wanted < columns.end)
-        entries[(wanted - columns.begin) * job.rows + row] +=
-            static_cast<double>(sign) * weights[job.first_cell * form.line_points + p];
+      const Index column = form.place_of(diagonal.column) * figure.points + point;
+      const Number weight = static_cast<double>(sign) * weights[first + p];
+      const auto add = [&](Index row, Number entry) {
+        const Index wanted = columns.begin == job.rows && row == column ? job.rows : column;
+        if (wanted >= columns.begin && wanted < columns.end)
+          entries[(wanted - columns.begin) * job.rows + row] += entry;
+      };
+      const bool is_wanted =
+          columns.begin == job.rows || (column >= columns.begin && column < columns.end);
+      if (sign == 0 || !is_wanted)
+        continue;
+      if (diagonal.role == Diagonal::plain) {
+        add(first_row + p, weight);
+        continue;
+      }
+      const std::vector<Number> &shares = direct.at(diagonal.sum);
+      for (Index q = p / line * line; q < (p / line + 1) * line; ++q)
+        if (shares[first + q] != 0.0)
+          add(first_row + q, shares[first + q] * weight);
     }
+  }
 }
 
 void Population::respond(const Slab &slab, Number *columns) {

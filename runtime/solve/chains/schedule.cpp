@@ -1,6 +1,6 @@
 #include "solve/chains/schedule.h"
 
-#include "core/run.h"
+#include "run/run.h"
 
 #include <bit>
 #include <numeric>

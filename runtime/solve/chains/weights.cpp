@@ -28,8 +28,7 @@ void weigh(const Operator &op, const Form &form, const Diagonal &diagonal, const
   const auto values_of = [&](int input) {
     const Array &array = *op.inputs[input];
     const auto wanted = [&](int rank) {
-      Array share = weights;
-      system.domain().deal(share, rank);
+      const Array share = system.domain().dealt(weights, rank);
       Box box = system.domain().whole(array);
       for (int dim = 0; dim < array.rank; ++dim)
         box[dim] = intersect(box[dim], share.owned[dim_along(share, array.dims[dim].axis)]);
@@ -40,13 +39,20 @@ void weigh(const Operator &op, const Form &form, const Diagonal &diagonal, const
   std::vector<std::vector<Values>> products;
   for (const std::vector<int> &inputs : diagonal.products)
     std::ranges::transform(inputs, std::back_inserter(products.emplace_back()), values_of);
+  // A sum takes its terms from points that have no row too.
+  const bool gathers = diagonal.role == Diagonal::gathers;
   const std::optional<Values> mask =
-      row.mask == no_input ? std::nullopt : std::optional(values_of(row.mask));
+      row.mask == no_input || gathers ? std::nullopt : std::optional(values_of(row.mask));
 
   Box inside = system.inside_walls(carrier);
-  for (int dim = 0; dim < row.rank(); ++dim)
-    inside[carrier.dim_along(row.dims[dim].axis)] = system.inside_walls(row)[dim];
-  const Number otherwise = diagonal.row == diagonal.column && diagonal.steps == 0 ? 1 : 0;
+  for (int dim = 0; dim < row.rank(); ++dim) {
+    const auto [axis, points] = std::pair(row.dims[dim].axis, row.dims[dim].points);
+    inside[carrier.dim_along(axis)] =
+        gathers ? Interval{0, system.axis(axis).count(points)} : system.inside_walls(row)[dim];
+  }
+  const bool is_main =
+      diagonal.role == Diagonal::plain && diagonal.row == diagonal.column && diagonal.steps == 0;
+  const Number otherwise = is_main ? 1 : 0;
   const Values target(weights);
   const Index points = volume(weights.rank, weights.owned);
 #pragma omp parallel if (points >= fewest_threaded_points)

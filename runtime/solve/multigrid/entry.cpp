@@ -1,6 +1,6 @@
 // The back end: it turns the unknown into a batch of systems, and deals those out to threads.
 #include "comm/packing.h"
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/gauges.h"
 #include "solve/multigrid/crew.h"
 #include "solve/multigrid/ferry.h"

@@ -1,7 +1,7 @@
 #include "solve/multigrid/ferry.h"
 
 #include "comm/box_tree.h"
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/points.h"
 
 namespace fusion::solve::multigrid {
@@ -27,8 +27,7 @@ Ferry::Ferry(const System &system, const Arrangement &arrangement, Arena &arena,
   const Unknown &unknown = system.unknowns[0];
   bool moves = false;
   for (int rank = 0; rank < system.ranks().size() && model.rank > 0; ++rank) {
-    Array share = model;
-    system.domain().deal(share, rank);
+    const Array share = system.domain().dealt(model, rank);
     const Box solved = arrangement.box_of(rank);
     Box box{};
     for (int dim = 0; dim < model.rank && volume(unknown.rank(), solved) > 0; ++dim)
@@ -41,12 +40,8 @@ Ferry::Ferry(const System &system, const Arrangement &arrangement, Arena &arena,
     return;
   const Box &box = wanted[system.ranks().rank()][0];
   const Index bytes = bytes_of(model.element);
-  const View packed(arena.take((volume(model.rank, box) + 1) * bytes, false), model.element,
-                    model.rank, box);
   local = model;
-  local->origin = packed.origin;
-  for (int dim = 0; dim < model.rank; ++dim)
-    local->strides[dim] = packed.strides[dim] / bytes;
+  lay_packed(*local, arena.take((volume(model.rank, box) + 1) * bytes, false), box);
   out = plan(system, model, owned, wanted);
 }
 

@@ -1,6 +1,6 @@
 #include "solve/petsc/petsc_backend.h"
 
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/petsc/assembly.h"
 #include "solve/petsc/options.h"
 #include "solve/petsc/refinement.h"

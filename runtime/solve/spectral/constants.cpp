@@ -1,6 +1,6 @@
 #include "solve/spectral/constants.h"
 
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/banded/division.h"
 #include "solve/gauges.h"
 #include "solve/points.h"

@@ -1,5 +1,5 @@
 // The method `spectral`: transforms along the circulant axes, and a band solve for each mode.
-#include "core/run.h"
+#include "run/run.h"
 #include "solve/banded/banded.h"
 #include "solve/gauges.h"
 #include "solve/spectral/constants.h"

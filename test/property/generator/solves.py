@@ -152,6 +152,9 @@ def response(scope, depth):
             terms += [term(wide, site) for _ in range(scope.one_of(1, 2))]
         else:
             terms += [f"mean({term(wide, site | velocities)}, {listed(velocities)})"]
+            if line and scope.chance(0.4):
+                along = site | {line: narrow.points[line]}
+                terms += [f"{scope.number(0.2, 0.5)}*mean({term(narrow, along)}, {line})"]
         right = _frozen(scope, lines, value_for(scope, field.type, site))
         rows.append(f"{field.text}: {' + '.join(terms)} == {right}{where}")
     solve = braced("solve", rows)

@@ -1,8 +1,8 @@
-#include "checkpoint/saved.h"
+#include "io/saved_state.h"
 
-#include "checkpoint/folder.h"
-#include "checkpoint/format.h"
 #include "core/strided.h"
+#include "io/checkpoint_folder.h"
+#include "io/checkpoint_format.h"
 #include "io/relay.h"
 
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "core/run.h"
+#include "run/run.h"
 
 #include "comm/waiting.h"
 #include "io/params_file.h"

@@ -1,4 +1,4 @@
-#include "core/arrays.h"
+#include "run/arrays.h"
 
 #include "core/error.h"
 #include "core/strided.h"

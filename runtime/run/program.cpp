@@ -1,6 +1,6 @@
 #include "comm/job.h"
-#include "core/run.h"
 #include "plan/dry_run.h"
+#include "run/run.h"
 
 #include <cstdio>
 #include <fmt/format.h>

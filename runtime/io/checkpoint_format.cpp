@@ -1,4 +1,4 @@
-#include "checkpoint/format.h"
+#include "io/checkpoint_format.h"
 
 #include "core/strided.h"
 #include "io/attributes.h"

@@ -3,11 +3,11 @@
 #include "comm/halo_exchange.h"
 #include "comm/reduction.h"
 #include "core/fills.h"
-#include "core/run.h"
 #include "core/text.h"
 #include "plan/room.h"
 #include "plan/understudy.h"
 #include "profile/laps.h"
+#include "run/run.h"
 
 #include <chrono>
 #include <cstdio>

@@ -1,10 +1,10 @@
 // The checkpoint that a restart goes on from.
 #pragma once
 
-#include "checkpoint/manifest.h"
 #include "comm/communicator.h"
 #include "core/memory.h"
 #include "fusion/array.h"
+#include "io/checkpoint_manifest.h"
 
 #include <filesystem>
 #include <optional>

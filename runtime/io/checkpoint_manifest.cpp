@@ -1,4 +1,4 @@
-#include "checkpoint/manifest.h"
+#include "io/checkpoint_manifest.h"
 
 #include "io/file.h"
 

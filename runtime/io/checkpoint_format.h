@@ -2,7 +2,7 @@
 // Each call concerns one rank, and throws `FileFailure`.
 #pragma once
 
-#include "checkpoint/manifest.h"
+#include "io/checkpoint_manifest.h"
 #include "io/description.h"
 
 namespace fusion {

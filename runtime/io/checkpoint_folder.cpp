@@ -1,4 +1,4 @@
-#include "checkpoint/folder.h"
+#include "io/checkpoint_folder.h"
 
 #include "io/file.h"
 
