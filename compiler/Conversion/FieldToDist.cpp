@@ -4,6 +4,7 @@
 #include "Conversion/StorageOrder.h"
 #include "Conversion/TransformBuilder.h"
 #include "Dialect/Dist/Advection.h"
+#include "Dialect/Field/UserName.h"
 
 namespace fusion {
 
@@ -36,7 +37,7 @@ public:
 
 private:
   static std::string nameOf(Operation *op) {
-    if (auto name = op->getAttrOfType<StringAttr>(userNameAttrName))
+    if (auto name = field::userNameOf(op))
       return name.str();
     if (auto state = op->getAttrOfType<FlatSymbolRefAttr>("state"))
       return (state.getValue() + ".old").str();

@@ -1,6 +1,7 @@
 #include "Conversion/KernelArguments.h"
 
 #include "Dialect/Dist/Steps.h"
+#include "Dialect/Field/UserName.h"
 
 namespace fusion {
 
@@ -96,7 +97,7 @@ Value KernelArguments::captured(Value value) {
     }
     inner = top.clone(*op, operands)->getResult(0);
   } else {
-    auto name = op ? op->getAttrOfType<StringAttr>(userNameAttrName) : nullptr;
+    auto name = op ? field::userNameOf(op) : nullptr;
     inner = add(value, name ? name.getValue() : "scalar");
   }
   return captures[value] = inner;

@@ -1,5 +1,6 @@
 #include "Conversion/ComplexArithmetic.h"
 #include "Conversion/Passes.h"
+#include "Dialect/Field/UserName.h"
 #include "Dialect/Runtime/Calls.h"
 
 namespace fusion {
@@ -148,8 +149,7 @@ struct MapsToArith : impl::MapsToArithBase<MapsToArith> {
       if (auto map = dyn_cast<field::MapOp>(op)) {
         Value lowered = lower(b, map, dropZeros);
         lowered = lowered ? lowered : callLibrary(b, map);
-        if (auto name = map->getAttrOfType<StringAttr>(dist::userNameAttrName);
-            name && lowered.getDefiningOp())
+        if (auto name = field::userNameOf(map); name && lowered.getDefiningOp())
           lowered.setLoc(rt::named(name.getValue(), map.getLoc()));
         map.replaceAllUsesWith(lowered);
         map.erase();

@@ -28,8 +28,6 @@ constexpr StringLiteral storedAttrName = "dist.stored";
 constexpr StringLiteral steadyAttrName = "dist.steady";
 /// On a `dist.accumulate` of a sum to a scalar: its terms go to the runtime's exact accumulator.
 constexpr StringLiteral exactAttrName = "dist.exact";
-/// On any op: the name that the user gave its value.
-constexpr StringLiteral userNameAttrName = "fusion.name";
 
 /// The axes of a buffer or view, in storage order.
 inline ArrayRef<Dim> storedDims(Value buffer) {

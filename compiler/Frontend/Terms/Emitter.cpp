@@ -1,5 +1,7 @@
 #include "Frontend/Terms/Emitter.h"
 
+#include "Dialect/Field/UserName.h"
+
 namespace fusion::frontend {
 
 using namespace field;
@@ -28,7 +30,7 @@ Value Emitter::operator()(Term term) {
     inputs.push_back((*this)(operand));
   Value value = create(term, inputs);
   if (term->name)
-    value.getDefiningOp()->setAttr("fusion.name", term->name);
+    value.getDefiningOp()->setAttr(field::userNameAttrName, term->name);
   return values[term] = value;
 }
 

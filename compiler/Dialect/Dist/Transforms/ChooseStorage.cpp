@@ -1,6 +1,7 @@
 #include "Dialect/Dist/Footprint.h"
 #include "Dialect/Dist/Inlining.h"
 #include "Dialect/Dist/Passes.h"
+#include "Dialect/Field/UserName.h"
 
 namespace fusion::dist {
 
@@ -241,7 +242,7 @@ private:
   }
 
   static std::string describe(Operation *op) {
-    if (auto name = op->getAttrOfType<StringAttr>(userNameAttrName))
+    if (auto name = field::userNameOf(op))
       return "'" + name.str() + "'";
     std::string text = "a value over (";
     llvm::raw_string_ostream stream(text);

@@ -1,6 +1,7 @@
 #include "Dialect/Field/Systems/KnownPart.h"
 
 #include "Dialect/Field/Transforms/Support.h"
+#include "Dialect/Field/UserName.h"
 
 namespace fusion::field {
 namespace {
@@ -135,7 +136,7 @@ private:
     }
     Operation *copy = builder.clone(*op);
     copy->setOperands(operands);
-    copy->removeDiscardableAttr(letNameAttribute);
+    copy->removeDiscardableAttr(userNameAttrName);
     return copy->getResult(0);
   }
 

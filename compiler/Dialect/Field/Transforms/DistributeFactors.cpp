@@ -4,6 +4,7 @@
 #include "Dialect/Field/Transforms/Sensitivity.h"
 #include "Dialect/Field/Transforms/SumOfProducts.h"
 #include "Dialect/Field/Transforms/Support.h"
+#include "Dialect/Field/UserName.h"
 
 namespace fusion::field {
 
@@ -36,7 +37,7 @@ bool distribute(MapOp root, Value factor, Value sum, const Invariance &invarianc
   llvm::sort(match->nodes, [](MapOp a, MapOp b) { return a->isBeforeInBlock(b); });
   for (MapOp node : match->nodes) {
     node->moveBefore(root);
-    node->removeDiscardableAttr(letNameAttribute); // It no longer gives the value so named.
+    node->removeDiscardableAttr(userNameAttrName); // It no longer gives the value so named.
   }
   for (OpOperand *coefficient : coefficients) {
     FormulaBuilder builder(coefficient->getOwner());

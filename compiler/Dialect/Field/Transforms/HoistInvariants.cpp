@@ -2,6 +2,7 @@
 #include "Dialect/Field/Passes.h"
 #include "Dialect/Field/Transforms/Invariance.h"
 #include "Dialect/Field/Transforms/Support.h"
+#include "Dialect/Field/UserName.h"
 
 namespace fusion::field {
 
@@ -40,7 +41,7 @@ public:
           (dimsOf(op->getResult(0)).empty() && !isa<ReduceOp>(op)) ||
           llvm::none_of(op->getUsers(), usedInLoop))
         continue;
-      auto name = op->getAttrOfType<StringAttr>(letNameAttribute);
+      auto name = userNameOf(op);
       std::string subject = name ? "'" + name.str() + "'" : "a part of this formula";
       explain(op, subject + " does not change in the loop, and was moved before it");
     }

@@ -1,5 +1,7 @@
 #include "Dialect/Field/Transforms/Support.h"
 
+#include "Dialect/Field/UserName.h"
+
 #include "mlir/IR/Matchers.h"
 
 namespace fusion::field {
@@ -119,11 +121,11 @@ StateOp scratchLike(StateOp field, StringRef suffix, SymbolTable &symbols) {
 }
 
 void inheritName(Operation *from, Value to) {
-  Attribute name = from->getDiscardableAttr(letNameAttribute);
+  Attribute name = userNameOf(from);
   Operation *heir = to.getDefiningOp();
   // Constants and loads are shared by formulas that have nothing to do with the name.
-  if (name && heir && heir->getNumOperands() > 0 && !heir->getDiscardableAttr(letNameAttribute))
-    heir->setDiscardableAttr(letNameAttribute, name);
+  if (name && heir && heir->getNumOperands() > 0 && !userNameOf(heir))
+    heir->setDiscardableAttr(userNameAttrName, name);
 }
 
 void replaceOp(Operation *op, Value value) {

@@ -5,9 +5,6 @@
 
 namespace fusion::field {
 
-/// On an op: the name of the `let` whose value it gives.
-constexpr StringLiteral letNameAttribute = "fusion.name";
-
 /// The value of a constant bool (0 or 1) or int.
 std::optional<int64_t> constantInteger(Value value);
 std::optional<double> constantReal(Value value);
