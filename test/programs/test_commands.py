@@ -2,13 +2,14 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
 
 from fusionc.cli import parse
 from fusionc.launch import Machine, place
-from harness import EXAMPLES, execute, fusionc, launch, records, succeeded, write_spec
+from harness import EXAMPLES, FUSIONC, execute, fusionc, launch, records, succeeded, write_spec
 
 HEAT = EXAMPLES / "heat3d.fus"
 SCALAR = "param N = 2  # a count\noutput result { value = 10*N }\n"
@@ -59,6 +60,16 @@ def test_run_passes_on_options_and_the_exit_status(tmp_path):
     assert "a count" in succeeded(fusionc("run", "spec.fus", "--help")).stdout
 
 
+@pytest.mark.parametrize(("options", "has_bar"), [((), True), (("--progress", "none"), False)])
+def test_a_terminal_gets_a_bar_from_several_ranks(options, has_bar, tmp_path):
+    spec = write_spec(tmp_path, "field u = 0\nrun(dt: 1, steps: 10^12) { u += 1 }")
+    on_terminal = "import pty, sys; pty.spawn(sys.argv[1:])"
+    words = ("run", spec, "-n", "2", "--walltime", "3s", *options)
+    shown = execute(sys.executable, "-c", on_terminal, FUSIONC, *words).stdout
+    assert "--restart" in shown
+    assert ("\033[?7l[" in shown) == has_bar
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
@@ -71,6 +82,7 @@ def test_run_passes_on_options_and_the_exit_status(tmp_path):
         (["compile", "spec.fus", "-o", "spec.fus"], 1, "could destroy a spec"),
         (["compile", "spec.fus", "-o", "absent/program"], 1, "there is no folder 'absent'"),
         (["run", "spec.fus", "-n", "0"], 2, "1 or more"),
+        (["run", "spec.fus", "--library"], 2, "fusionc compile --library"),
         (["verify", "spec.fus", "--rtol", "nan"], 2, "0 or more"),
         (["verify", "spec.fus", "--out", "here"], 2, "unknown option '--out'"),
     ],

@@ -85,18 +85,39 @@ def test_an_output_cannot_be_named_out_of_its_folder(tmp_path):
         assert done.returncode == 1 and "[syntax]" in done.stderr, name
 
 
-def test_a_library_named_like_what_its_fortran_module_uses():
+def interfaces_of(name):
     fields = [{"name": "u", "type": "real", "axes": ["x"]}]
+    facts = {"name": name, "fields": fields, "pipelines": [], "single": False}
+    return library.interfaces(build.Product(facts, None, [], b""))
 
+
+def test_a_library_named_like_any_word_of_its_fortran_module():
     def module(name):
-        facts = {"name": name, "fields": fields, "pipelines": [], "single": False}
-        return library.interfaces(build.Product(facts, None, []))[f"{name}.f90"].decode()
+        [text] = [text for file, text in interfaces_of(name).items() if file.endswith(".f90")]
+        return text.decode()
 
     code = re.sub(r"!.*", "", module("spec"))
-    names = set(re.findall(r"\b(?!spec|fus_)[A-Za-z]\w*(?=\()|\bc_\w+|\bMPI_Comm", code))
-    assert {"shape", "transfer", "c_ptr"} < names
-    Path("modules.f90").write_text("".join(map(module, sorted(names))))
-    succeeded(execute("mpifort", "-fsyntax-only", "modules.f90"))
+    names = set(re.findall(r"\b(?!spec)[A-Za-z]\w*", code))
+    assert {"shape", "transfer", "c_ptr", "fus_array", "status"} < names
+    private = {name for name in names if name.startswith("fus_")}
+    # The modules of one file must not be named like each other's functions.
+    for some in (names - private, private, {"FUS", "fus_c", "own"}):
+        Path("modules.f90").write_text("".join(map(module, sorted(some))))
+        succeeded(execute("mpifort", "-fsyntax-only", "modules.f90"))
+
+
+def test_a_library_whose_calls_hide_those_of_c_has_a_warning(capsys):
+    interfaces_of("timers")
+    assert capsys.readouterr().err == ""
+    interfaces_of("timer")
+    assert "'timer_create' hides the C library's" in capsys.readouterr().err
+
+
+def test_a_message_does_not_make_a_project_need_a_library(tmp_path):
+    text = 'start { print "elementary::sin declare_transform( Method::spectral" }'
+    succeeded(fusionc("compile", write_spec(tmp_path, text), "--emit", "project"))
+    needs = re.findall(r"set\(FUSION_NEEDS_(.*)\)", Path("spec-project/CMakeLists.txt").read_text())
+    assert needs == ["FFTW OFF", "SLEEF OFF"]
 
 
 def test_a_spec_saved_on_windows(tmp_path):

@@ -36,6 +36,7 @@ class Product(NamedTuple):
     facts: dict[str, Any]
     linkage: routines.Linkage
     flags: list[str]  # For the C++ compiler, without the runtime's folder.
+    loops: bytes  # The module that the body is printed from.
 
     def fill(self, template: str) -> bytes:
         from . import render  # Jinja2 takes longer to import than a cached run takes to start.
@@ -52,9 +53,9 @@ def _product(module: bytes, options: Options, tools: Toolchain, linker: routines
     flags += ["-g"] if options.debug else []
     flags += REPRODUCIBLE_FLAGS if options.reproducible else ()
     linkage = linker.resolve(manifest["routines"])
-    body = stages.emit_body(stages.lower(module, options, target))
-    more = {"target": target, "bindings": linkage.bindings, "body": body}
-    return Product(manifest | options._asdict() | more, linkage, flags)
+    loops = stages.lower(module, options, target)
+    more = {"target": target, "bindings": linkage.bindings, "body": stages.emit_body(loops)}
+    return Product(manifest | options._asdict() | more, linkage, flags, loops)
 
 
 @contextlib.contextmanager

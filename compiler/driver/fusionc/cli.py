@@ -266,6 +266,8 @@ def parse(words: list[str]) -> argparse.Namespace:
         parser.error(f"unknown option '{options[0]}'")
     if args.command == "replay" and (strays := [word for word in rest if "=" not in word]):
         parser.error(f"unknown argument '{strays[0]}'; an edited spec goes after --spec")
+    if args.command == "run" and "--library" in options:
+        parser.error("a library has nothing to run; build it with 'fusionc compile --library'")
     _refuse_conflicts(parser, args)
     if "for_program" in args:
         # argparse drops a `--` straight after SPEC, but PETSc's options need it.

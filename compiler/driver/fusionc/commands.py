@@ -110,6 +110,9 @@ def run(args: Namespace) -> int:
     ):
         print(f"fusionc: as tuned: {tuned}", file=sys.stderr)
         ranks, threads, words = tuned.ranks, tuned.threads, [*tuned.words(), *words]
+    # mpirun hides the terminal from the ranks.
+    if ranks > 1 and sys.stderr.isatty() and not any(w.startswith("--progress") for w in words):
+        words = ["--progress", "bar", *words]
     _become(launch.prepare([str(program), *words], ranks, threads, tools))
 
 

@@ -44,6 +44,18 @@ class Launch(NamedTuple):
     command: list[str]
     environment: dict[str, str]
 
+    def run_quietly(self, **variables: str) -> subprocess.CompletedProcess[bytes]:
+        """Keeps only the errors. The status is 1 if a signal ended the run."""
+        done = subprocess.run(
+            self.command,
+            env=self.environment | variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        done.returncode = done.returncode if done.returncode >= 0 else 1
+        return done
+
 
 def asked_threads() -> int | None:
     asked = os.environ.get("OMP_NUM_THREADS", "")

@@ -1,5 +1,8 @@
 """`--library`: a shared library, with its C header and its Fortran and Python modules."""
 
+import ctypes
+import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +30,23 @@ def _overloads(fields: list[dict[str, Any]], single: bool) -> dict[str, list[tup
     return {"copies": list(dict.fromkeys(copies)), "views": list(dict.fromkeys(views))}
 
 
+def _warn_of_hidden_functions(name: str, header: str) -> None:
+    """A spec named `timer` gets a `timer_create`. Only a host that uses both is harmed."""
+    calls = re.findall(rf"^\w.*\b({name}_\w+)\(", header, re.MULTILINE)
+    if hidden := [call for call in calls if hasattr(ctypes.CDLL("libc.so.6"), call)]:
+        print(
+            f"fusionc: warning: this library's '{hidden[0]}' hides the C library's function of "
+            "that name; rename the spec",
+            file=sys.stderr,
+        )
+
+
 def interfaces(product: build.Product) -> dict[str, bytes]:
     product.facts.update(_overloads(product.facts["fields"], product.facts["single"]))
     name = identifier(product.facts["name"])
-    return {f"{name}.{end}": product.fill(f"library/library.{end}") for end in ("h", "f90", "py")}
+    files = {f"{name}.{end}": product.fill(f"library/library.{end}") for end in ("h", "f90", "py")}
+    _warn_of_hidden_functions(name, files[f"{name}.h"].decode())
+    return files
 
 
 def write(product: build.Product, tools: Toolchain, folder: Path) -> None:

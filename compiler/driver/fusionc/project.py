@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from . import build, library, packages, routines
+from . import build, library, packages, routines, stages
 from .errors import Failure
 from .installation import RUNTIME_SOURCES, runtime_facts
 
@@ -45,7 +45,7 @@ def write(product: build.Product, folder: Path) -> None:
         raise Failure(
             f"'{folder}' is not empty, and is no project of fusionc's; name another with -o"
         )
-    links, body, headers = product.facts["links"], product.facts["body"], _vendored()
+    links, headers = product.facts["links"], _vendored()
     places = _linked_files(links) if links else {}
     sources = [places[Path(file).resolve()] for file in links]
     files = {"main.cpp": product.source()}
@@ -56,8 +56,7 @@ def write(product: build.Product, folder: Path) -> None:
         flags=product.flags,
         linked=[(routines.kind_of(path), path) for path in sources],
         needs_fortran="-lgfortran" in product.linkage.flags,
-        needs_fftw="declare_transform(" in body or "Method::spectral" in body,
-        needs_sleef="elementary::" in body,
+        libraries=stages.emit_libraries(product.loops),
     )
     files |= {name: product.fill(f"project/{name}") for name in ("CMakeLists.txt", "README.md")}
     if product.facts["library"]:

@@ -1,5 +1,6 @@
 """Fills the files of `templates/`, in which users' text stays text."""
 
+import functools
 import keyword
 import os
 import re
@@ -52,7 +53,8 @@ def cmake_string(text: str) -> str:
     return '"' + re.sub(r'([\\"$;])', r"\\\1", str(text)) + '"'
 
 
-def fill(template: str, facts: dict[str, Any]) -> bytes:
+@functools.cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([TEMPLATES, RUNTIME_SOURCES / "include"]),
         undefined=jinja2.StrictUndefined,
@@ -62,5 +64,9 @@ def fill(template: str, facts: dict[str, Any]) -> bytes:
     )
     environment.filters |= {"cpp_string": cpp_string, "cmake_string": cmake_string}
     environment.filters["fortran_module"] = fortran_module
+    return environment
+
+
+def fill(template: str, facts: dict[str, Any]) -> bytes:
     common = {"version": VERSION, "id": identifier(facts["name"])}
-    return os.fsencode(environment.get_template(f"{template}.j2").render(facts | common))
+    return os.fsencode(_environment().get_template(f"{template}.j2").render(facts | common))

@@ -101,6 +101,10 @@ def emit_body(loops: bytes) -> str:
     return os.fsdecode(_run(TRANSLATE, ["--emit-cpp"], loops).stdout)
 
 
+def emit_libraries(loops: bytes) -> list[str]:
+    return _run(TRANSLATE, ["--emit-libraries"], loops).stdout.decode().split()
+
+
 def emit_manifest(module: bytes) -> dict[str, Any]:
     manifest: dict[str, Any] = json.loads(_run(TRANSLATE, ["--emit-manifest"], module).stdout)
     return manifest

@@ -74,17 +74,14 @@ class Tuner:
     def _try(self, tuning: Tuning) -> subprocess.CompletedProcess[bytes]:
         command = [str(self.program), *self.words, *tuning.words(), "--trial", str(self.steps)]
         command += ["--report", str(self.scratch / "report.json")]
-        start = launch.prepare(command, tuning.ranks, tuning.threads, self.tools)
-        return subprocess.run(
-            start.command, env=start.environment, stdin=subprocess.DEVNULL, capture_output=True
-        )
+        return launch.prepare(command, tuning.ranks, tuning.threads, self.tools).run_quietly()
 
     def _time(self, tuning: Tuning, must_run: bool = False) -> float:
         """Seconds a step, or those of the whole run if it has no steps."""
         if (done := self._try(tuning)).returncode:
             sys.stderr.buffer.write(done.stderr)
             if must_run:
-                raise Reported(max(done.returncode, 1))
+                raise Reported(done.returncode)
             return math.inf
         self.report = json.loads((self.scratch / "report.json").read_bytes())
         if self.report["steps"]:

@@ -56,7 +56,7 @@ class Trial(NamedTuple):
         plain = self._launch(options._replace(optimize=False), [], 1, 1, self.expected)
         if plain.returncode:
             sys.stderr.buffer.write(plain.stderr)
-            raise Reported(plain.returncode if plain.returncode > 0 else 1)
+            raise Reported(plain.returncode)
         tuned = self._launch(options, self.split, self.ranks, self.threads, self.found)
         if tuned.returncode:
             message = "-O0 ran on one rank, but the optimised program did not run to its end:\n"
@@ -69,10 +69,7 @@ class Trial(NamedTuple):
         shutil.rmtree(out, ignore_errors=True)
         program = build.cached(self.module, options, self.tools, self.name)
         command = [str(program), *self.arguments, *more, "--out", str(out)]
-        start = launch.prepare(command, ranks, threads, self.tools)
-        return subprocess.run(
-            start.command, env=start.environment, stdin=subprocess.DEVNULL, capture_output=True
-        )
+        return launch.prepare(command, ranks, threads, self.tools).run_quietly()
 
     def compare(self, pattern: str) -> list[Difference]:
         return differences.between(self.expected, self.found, pattern, self.tolerance)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -105,17 +104,11 @@ class Replay(NamedTuple):
         own = [*self._settings(), f"replay.passes={repeats + 1}", "--out", str(self.scratch)]
         own += ["--report", str(self.scratch / "report.json")]
         start = launch.prepare([program, *own, *words], ranks, threads, tools)
-        done = subprocess.run(
-            start.command,
-            env=start.environment | {"FUSION_LAPS": str(self.scratch / "laps")},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-        )
+        done = start.run_quietly(FUSION_LAPS=str(self.scratch / "laps"))
         if done.returncode:
             staged, saved = os.fsencode(self._inputs), os.fsencode(self.capture.inputs)
             sys.stderr.buffer.write(done.stderr.replace(staged, saved))
-            raise Reported(done.returncode if done.returncode > 0 else 1)
+            raise Reported(done.returncode)
 
     def _difference(self, saved: h5py.Dataset, found: h5py.Dataset) -> str | None:
         subject = _spoken(saved.name[1:])
