@@ -38,7 +38,7 @@ EXAMPLES = {
     "itg_screw_pinch": Example("Nr=83 Ntheta=32 Nv=64", 10.1, "t_end=320", "t_end=16"),
     "gysela5d": Example("Nr=83 Ntheta=32 Nvarphi=16", 10.1, "t_end=32", "t_end=16"),
     "poisson_bench": Example("N=205", 9.9, "steps=300", "steps=1"),
-    "poisson_hollow": Example("N=202", 10, "steps=200", "steps=1"),
+    "poisson_hollow": Example("N=204", 10.2, "steps=200", "steps=1"),
     "poisson_disk": Example("N=101", 9.8, "", ""),
     "poisson_hex": Example("N=101", 9.8, "", ""),
     "solovev": Example("N=202", 10, "", ""),

@@ -36,6 +36,9 @@ ENVIRONMENT = {
     # Looking for network adapters would take most of each launch.
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
+    # And looking for PCI devices and GPUs, half of the rest.
+    "HWLOC_PLUGINS_PATH": os.devnull,
+    "HWLOC_COMPONENTS": "-linuxio",
 }
 # Tiles of three points, shared among threads, so that small arrays have many seams.
 TINY_TILES = {"FUSION_SWEEP_TILE": "3"}

@@ -1,7 +1,9 @@
 """Decides whether the compiler gets a case right, with the reference interpreter as the judge."""
 
 import contextlib
+import io
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -9,10 +11,13 @@ import tempfile
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 
 import harness
+from fusionc import cli
+from fusionc.errors import Failure, Reported
 from fusref.compare import datasets
 from fusref.errors import FusError
 from generator import write_input
@@ -20,8 +25,6 @@ from restarts import checkpoints
 
 LARGEST = 1e4  # Beyond this, the tolerance on a dataset would hide errors in its small values.
 NUDGE = 1e-13  # Some hundreds of roundings.
-# Open MPI's wrapper takes these flags. Linking would otherwise be a third of each build.
-QUICK_LINKER = {"OMPI_CXXFLAGS": "-fuse-ld=lld"}
 
 
 class Unfit(Exception):
@@ -78,6 +81,20 @@ def _build_options(case, run):
 
 class Failed(Exception):
     """Its arguments are a fault's kind and details."""
+
+
+def _compile(spec, program, options):
+    """Gives the warnings. In this process the driver has already started, and probed the tools."""
+    # Open MPI's wrapper puts these flags last. A build of plain loops is quickest unoptimised.
+    flags = {"OMPI_CXXFLAGS": "-fuse-ld=lld" + " -O0" * ("-O0" in options)}
+    args = cli.parse(["compile", str(spec), "-o", str(program), *options])
+    said = io.TextIOWrapper(io.BytesIO())
+    try:
+        with mock.patch.dict(os.environ, flags), contextlib.redirect_stderr(said):
+            args.act(args)
+    except (Failure, Reported) as failure:
+        raise Failed("compile", f"{said.buffer.getvalue().decode()}{failure}") from None
+    return said.buffer.getvalue().decode()
 
 
 class Trial:
@@ -142,18 +159,13 @@ def find_fault(case):
     with tempfile.TemporaryDirectory(prefix="fusionc-case-") as scratch:
         folder = Path(scratch)
         spec, results = expectations(case, folder)
-        builds = {}
+        warnings = {}
         for number, run in enumerate(case.runs):
             program, options = folder / f"program{run.plain:d}", _build_options(case, run)
-            if program not in builds:
-                builds[program] = harness.fusionc(
-                    "compile", spec, "-o", program, *options, env=QUICK_LINKER
-                )
-            built = builds[program]
-            if built.returncode:
-                return Fault("compile", number, built.stderr)
-            same_bits = "--reproducible" in options and "PETSc" not in built.stderr
             try:
+                if program not in warnings:
+                    warnings[program] = _compile(spec, program, options)
+                same_bits = "--reproducible" in options and "PETSc" not in warnings[program]
                 Trial(program, run, folder / f"found{number}").check(
                     *results[run.settings], same_bits
                 )
