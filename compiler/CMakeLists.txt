@@ -97,6 +97,8 @@ if(FUSION_BUILD_TESTS OR FUSION_SANITIZE)
   fusion_fuzzer(spec FusionFrontend)
   target_sources(fuzz-spec PRIVATE ../test/fuzz/spec_mutator.cpp)
   target_precompile_headers(fuzz-spec REUSE_FROM FusionPrecompiled)
+  # Nearly all of these comparisons are UBSan's, and tracing them took a third of the time.
+  target_link_options(fuzz-spec PRIVATE LINKER:--wrap=__sanitizer_cov_trace_const_cmp8)
   # Its own coverage would say nothing of the front end.
   set_source_files_properties(../test/fuzz/spec_mutator.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "-O1;-fno-sanitize=all")

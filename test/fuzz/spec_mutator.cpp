@@ -92,3 +92,7 @@ extern "C" std::size_t LLVMFuzzerCustomCrossOver(const char *first, std::size_t 
   graft(text, {second, secondSize}, random);
   return text.copy(result, most);
 }
+
+/// The linker puts this in place of libFuzzer's tracing of comparisons with 64-bit constants.
+void ignoreComparison(std::uint64_t, std::uint64_t) asm("__wrap___sanitizer_cov_trace_const_cmp8");
+void ignoreComparison(std::uint64_t, std::uint64_t) {}
