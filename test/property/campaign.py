@@ -33,7 +33,8 @@ def main():
             case = case._replace(options=(*case.options, "--reproducible"))
         try:
             fault = find_fault(case)
-        except Unfit:
+        except Unfit as unfit:
+            print(f"set aside: {unfit}", flush=True)
             hypothesis.reject()
         outcomes["failed" if fault else "passed"] += 1
         if outcomes.total() % 25 == 0:

@@ -46,26 +46,34 @@ def _nudged(text):
     return re.sub(r"\b\d+\.\d+", nudge, text)
 
 
+def _interpret(spec, out, settings):
+    try:
+        with contextlib.chdir(spec.parent):
+            return harness.interpret(spec, out, settings)
+    except FusError as error:
+        raise Unfit(f"invalid: {error}") from None
+
+
 def expectations(case, folder):
-    """The interpreter's folder and text for each run's settings. Raises `Unfit` if unreliable."""
+    """The interpreter's folder and text for each run's settings. Raises `Unfit` if it has none."""
     spec = harness.write_spec(folder, case.text)
-    nudged = harness.write_spec(folder, _nudged(case.text), "nudged.fus")
     write_input(folder)
     results = {}
     for number, settings in enumerate(dict.fromkeys(run.settings for run in case.runs)):
         expected = folder / f"expected{number}"
-        try:
-            with contextlib.chdir(folder):
-                results[settings] = expected, harness.interpret(spec, expected, settings)
-                harness.interpret(nudged, folder / "nudged", settings)
-        except FusError as error:
-            raise Unfit(f"invalid: {error}") from None
+        results[settings] = expected, _interpret(spec, expected, settings)
         arrays = [array for file in expected.glob("*.h5") for array in datasets(file).values()]
         if not arrays or not all(np.all(np.abs(1.0 * array) < LARGEST) for array in arrays):
             raise Unfit("blows up")
-        if harness.differences(expected, folder / "nudged", harness.RTOL / 10, harness.ATOL):
-            raise Unfit("amplifies rounding")
     return spec, results
+
+
+def require_stable(spec, settings, expected):
+    """Raises `Unfit` if rounding alone could explain a difference from what is expected."""
+    nudged = harness.write_spec(spec.parent, _nudged(spec.read_text()), "nudged.fus")
+    _interpret(nudged, out := spec.parent / "nudged", settings)
+    if harness.differences(expected, out, harness.RTOL / 10, harness.ATOL):
+        raise Unfit("amplifies rounding")
 
 
 def _environment(run):
@@ -170,7 +178,10 @@ def find_fault(case):
                     *results[run.settings], same_bits
                 )
             except Failed as failed:
-                return Fault(failed.args[0], number, failed.args[1])
+                kind, details = failed.args
+                if kind in ("wrong", "restart"):
+                    require_stable(spec, run.settings, results[run.settings][0])
+                return Fault(kind, number, details)
             except subprocess.TimeoutExpired as expired:
                 return Fault("hang", number, str(expired))
     return None

@@ -5,7 +5,7 @@ import pytest
 
 from cases import for_cases
 from generator import Case, Run
-from judge import Fault, Unfit, describe, expectations, find_fault
+from judge import Fault, Unfit, describe, expectations, find_fault, require_stable
 from shrink import shrink
 
 SEEDS, SPECS_A_SEED = range(8), 4
@@ -30,7 +30,9 @@ def test_generated_specs_are_valid_and_most_are_fit_to_judge(tmp_path_factory):
     @for_cases(seed=100, count=40)
     def note(case):
         try:
-            expectations(case, tmp_path_factory.mktemp("case"))
+            spec, results = expectations(case, tmp_path_factory.mktemp("case"))
+            for settings, (expected, _) in results.items():
+                require_stable(spec, settings, expected)
         except Unfit as unfit:
             reasons.append(str(unfit))
 
