@@ -108,7 +108,8 @@ def diffusion(scope, depth):
     right = _frozen(scope, lines, value_for(scope, field.type, site))
     where = f" where {formula(_known(scope), BOOL, site, 1)}" * scope.chance(0.2)
     methods = {"": 5, " using direct": 1, " using banded": len(axes) == 1}
-    methods[" using multigrid(rtol: 1e-12)"] = 2 * (len(axes) > 1 and field.type == REAL)
+    # A tolerance that is given must be reached, and on 30 points rounding leaves about 1e-12.
+    methods[" using multigrid(rtol: 1e-11)"] = 2 * (len(axes) > 1 and field.type == REAL)
     is_plain = not (varies or screened or where) and all(axis.periodic for axis in axes[1:])
     methods[" using spectral"] = 4 * (is_plain and len(axes) > 1)
     method = scope.weighted(methods)
