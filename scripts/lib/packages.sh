@@ -6,7 +6,7 @@
 #   cmake_hints            options that lead CMake to the libraries
 
 debian_packages=(
-  g++ gfortran cmake ninja-build ccache pkg-config python3-venv
+  g++ gfortran cmake make ninja-build ccache pkg-config python3-venv
   libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools lld-22 clang-22 libomp-22-dev
   antlr4 libantlr4-runtime-dev libutf8proc-dev
   libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev libfftw3-mpi-dev
