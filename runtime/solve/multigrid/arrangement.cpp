@@ -61,6 +61,13 @@ void Arrangement::describe_axis(int axis) {
     else if (const auto image = system.fold(dim, index + step); image && index >= inside.begin)
       fold = {static_cast<int>(image->index - index), image->sign};
   }
+  int &reach = frame.reach[axis];
+  for (const Term &term : unknown().terms)
+    reach = std::max(reach, static_cast<int>(std::abs(term.offsets[dims[axis]])));
+  for (int past = 0; past < reach; ++past)
+    for (const bool high : {false, true})
+      frame.images[axis][high].push_back(
+          system.fold(dim, high ? n + past : -1 - past).value_or(Image{0, 0}));
 }
 
 Cut Arrangement::cut(int dim, int rank) const {

@@ -2,10 +2,10 @@
 #include "comm/packing.h"
 #include "run/run.h"
 #include "solve/gauges.h"
+#include "solve/multigrid/corrector.h"
 #include "solve/multigrid/crew.h"
 #include "solve/multigrid/ferry.h"
 #include "solve/multigrid/forecast.h"
-#include "solve/multigrid/worker.h"
 #include "solve/points.h"
 
 #include <deque>
@@ -23,12 +23,9 @@ constexpr Index systems_a_thread = 4, fewest_shared_points = 1 << 16;
 std::optional<std::string> misfit_of(const System &system) {
   if (system.unknowns.size() > 1)
     return fmt::format("it has a second unknown, '{}'", system.unknowns[1].name);
-  for (const Term &term : system.unknowns[0].terms) {
+  for (const Term &term : system.unknowns[0].terms)
     if (system.link_of(term))
       return fmt::format("the term {} is not a stencil", term.name);
-    if (std::ranges::any_of(term.offsets, [](Index offset) { return std::abs(offset) > 1; }))
-      return fmt::format("the term {} reaches more than one point", term.name);
-  }
   if (coupled_dims(system).count() > 3)
     return fmt::format("'{}' is coupled along more than three axes", system.unknowns[0].name);
   return std::nullopt;
@@ -56,6 +53,7 @@ private:
     Box systems;
     Interval numbers; ///< Those of the box that are this task's.
     std::optional<Problem> problem;
+    std::optional<FullOperator> full; ///< If the problem only stands in for it.
     Outcome outcome;
     Hand *home = nullptr;
   };
@@ -67,6 +65,7 @@ private:
     Arena kept;
     Arena spare; ///< First for what a set-up discards, and then for the worker.
     std::optional<Worker> worker;
+    std::optional<Corrector> corrector;
   };
 
   using Action = std::function<void(Task &, Hand &)>;
@@ -82,7 +81,8 @@ private:
   void for_each_task_as_before(const Action &action);
 
   Window window(const View &view, const Point &point) const;
-  Equations equations_at(const Point &point, const std::map<int, View> &inputs) const;
+  Equations equations_at(const Point &point, const Operator &op,
+                         const std::map<int, View> &inputs) const;
   Ferry &ferry(int key, const Array &model);
   std::map<int, View> fetch_inputs(const Operator &op);
 
@@ -177,10 +177,12 @@ Window Multigrid::window(const View &view, const Point &point) const {
   return window;
 }
 
-Equations Multigrid::equations_at(const Point &point, const std::map<int, View> &inputs) const {
+Equations Multigrid::equations_at(const Point &point, const Operator &op,
+                                  const std::map<int, View> &inputs) const {
   Equations equations = {arrangement->frame, unknown().name, {}, {}};
   for (const Term &term : unknown().terms) {
-    Equations::Term own = {centre, 1, window(inputs.at(term.coefficient), point)};
+    Equations::Term own = {centre, 1, window(inputs.at(term.coefficient), point),
+                           op.inputs[term.coefficient]->element == Element::complex};
     for (int axis = 0; axis < 3; ++axis)
       if (const int dim = arrangement->dims[axis]; dim >= 0)
         own.offset[axis] = static_cast<int>(term.offsets[dim]);
@@ -210,9 +212,9 @@ std::map<int, View> Multigrid::fetch_inputs(const Operator &op) {
   };
   fetch(unknown().mask);
   for (const Term &term : unknown().terms) {
-    if (op.inputs[term.coefficient]->element == Element::complex)
+    if (op.inputs[term.coefficient]->element == Element::complex && !system.is_complex())
       throw Failure{Failure::misfit,
-                    fmt::format("the term {} has a complex coefficient", term.name)};
+                    fmt::format("the real term {} has a complex coefficient", term.name)};
     fetch(term.coefficient);
   }
   return inputs;
@@ -223,6 +225,7 @@ void Multigrid::set_up(const Operator &op, const Settings &given) {
     throw Failure{Failure::misfit, *reason};
   settings = given;
   for (Hand &hand : hands) {
+    hand.corrector.reset();
     hand.worker.reset();
     hand.kept.reset();
   }
@@ -246,7 +249,13 @@ void Multigrid::set_up(const Operator &op, const Settings &given) {
       point[dim] = task.systems[dim].begin;
     const bool singular = op.gauges && op.gauges->is_free(op.gauges->system_of(point.data()));
     hand.spare.reset();
-    task.problem.emplace(hand.kept, hand.spare, equations_at(point, inputs), singular, systems);
+    const Equations equations = equations_at(point, op, inputs);
+    task.full.reset();
+    if (!equations.is_compact())
+      task.full.emplace(hand.kept, equations);
+    task.problem.emplace(hand.kept, hand.spare,
+                         task.full ? task.full->stand_in(hand.spare, equations) : equations,
+                         singular, systems);
   });
 }
 
@@ -264,15 +273,18 @@ Outcome Multigrid::solve(std::span<Array *const> unknowns,
       hand.spare.reset();
       hand.worker.emplace(hand.spare, arrangement->frame.mesh);
     }
+    if (task.full && !hand.corrector)
+      hand.corrector.emplace(hand.spare, *hand.worker, *task.full);
+    // Under a real operator, the parts of a complex unknown are two systems.
+    const int systems = system.is_complex() && !(task.full && task.full->space.parts == 2) ? 2 : 1;
     task.outcome = {0, 0};
     Point point;
     all_points(unknown().rank(), task.systems, task.numbers, point.data(), [&] {
-      // The parts of a complex unknown are two systems.
-      for (Index part = 0; part < bytes_of(unknown().element); part += sizeof(double)) {
-        Window own_x = window(x, point), own_b = window(b, point);
-        own_x.origin += part;
-        own_b.origin += part;
-        worsen(task.outcome, hand.worker->solve(*task.problem, own_x, own_b, settings));
+      for (int part = 0; part < systems; ++part) {
+        const Window own_x = window(x, point).part(part), own_b = window(b, point).part(part);
+        worsen(task.outcome,
+               task.full ? hand.corrector->solve(*task.full, *task.problem, own_x, own_b, settings)
+                         : hand.worker->solve(*task.problem, own_x, own_b, settings));
       }
       return true;
     });

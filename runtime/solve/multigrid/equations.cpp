@@ -33,6 +33,14 @@ void take_run(double *line, const Window &from, Index i, Index j, Interval point
 
 } // namespace
 
+bool Equations::is_complex() const { return std::ranges::any_of(terms, &Term::is_complex); }
+
+bool Equations::is_compact() const {
+  return !is_complex() && std::ranges::all_of(terms, [](const Term &term) {
+    return std::ranges::all_of(term.offset, [](int step) { return std::abs(step) <= 1; });
+  });
+}
+
 std::vector<Offset> Equations::offsets() const {
   std::set<Offset> found = {centre};
   for (const Term &term : terms)

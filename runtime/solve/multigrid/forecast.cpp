@@ -12,6 +12,8 @@ namespace {
 
 /// The last blocks of the arenas are partly unused.
 constexpr double slack = 1.1;
+/// What a `Corrector` has after a dozen iterations.
+constexpr Index corrector_vectors = 27;
 
 /// A mirror about a point doubles that row's coupling, but not its neighbour's.
 bool may_be_symmetric(const System &system) {
@@ -61,13 +63,21 @@ Index forecast_bytes(const System &system, Domain &domain) {
   const Unknown &unknown = system.unknowns[0];
   const Arrangement arrangement(system, domain, coupled_dims(system));
   const Mesh &mesh = arrangement.frame.mesh;
-  std::set<std::vector<Index>> offsets;
-  for (const Term &term : unknown.terms)
-    offsets.insert(term.offsets);
-  const auto [kept, discarded] =
-      hierarchy_bytes(mesh, std::ssize(offsets), may_be_symmetric(system));
+  std::set<std::vector<Index>> offsets, nearest;
+  for (const Term &term : unknown.terms) {
+    std::vector<Index> steps = *offsets.insert(term.offsets).first;
+    for (Index &step : steps)
+      step = std::clamp<Index>(step, -1, 1);
+    nearest.insert(steps);
+  }
+  auto [kept, discarded] = hierarchy_bytes(mesh, std::ssize(nearest), may_be_symmetric(system));
+  Index vectors = 2;
+  if (offsets != nearest) {
+    kept += 8 * std::ssize(offsets) * elements_of(mesh);
+    vectors += corrector_vectors;
+  }
   const Index systems = volume(unknown.rank(), arrangement.batch_of(0));
-  const Index bytes = systems * kept + std::max(discarded, 16 * elements_of(mesh)) +
+  const Index bytes = systems * kept + std::max(discarded, 8 * vectors * elements_of(mesh)) +
                       cargo_bytes(system, domain, arrangement);
   return static_cast<Index>(slack * static_cast<double>(bytes));
 }

@@ -2,7 +2,6 @@
 
 #include "solve/backend.h"
 
-#include <cfloat>
 #include <cmath>
 
 namespace fusion::solve::multigrid {
@@ -10,10 +9,6 @@ namespace {
 
 enum Sums : std::uint8_t { squares, plain, sums };
 
-/// Rounding leaves a residual of up to this part of the diagonal's terms.
-constexpr double floor_of_terms = 4 * DBL_EPSILON;
-/// A floor above this part of the right side is that of a matrix which is as good as singular.
-constexpr double highest_floor = 1e-5;
 /// A mean that makes up this part of a residual's square would mislead a cycle.
 constexpr double misleading_mean = 1e-6;
 

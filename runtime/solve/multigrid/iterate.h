@@ -3,7 +3,14 @@
 
 #include "solve/multigrid/problem.h"
 
+#include <cfloat>
+
 namespace fusion::solve::multigrid {
+
+/// Rounding leaves a residual of up to this part of the diagonal's terms.
+constexpr double floor_of_terms = 4 * DBL_EPSILON;
+/// A floor above this part of the right side is that of a matrix which is as good as singular.
+constexpr double highest_floor = 1e-5;
 
 /// Holds one right side at a time. Residuals are in a unit that makes the right side's size about
 /// 1, so that single precision can take them. Calls are collective.

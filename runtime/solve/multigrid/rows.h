@@ -48,6 +48,9 @@ public:
   std::span<const std::byte> news_of(Index slice) const;
   /// Of a table that was allocated.
   void clear(Index slice) const;
+  /// From one row to the next, and from one slice to the next, in such a table.
+  Index row_bytes() const { return stride; }
+  Index slice_bytes() const { return width * stride; }
 
 protected:
   std::byte *const *place(Index i, Index j) const { return &rows[number(i, j)]; }
@@ -56,7 +59,6 @@ private:
   Index number(Index i, Index j) const {
     return (i - slab.begin + depth) * pitch + (width > 1 ? j + margin : 0);
   }
-  Index slice_bytes() const { return width * stride; }
   std::byte *start_of(Index slice) const;
   /// Lays a slice's rows one after another.
   void house(Index slice, std::byte *start);

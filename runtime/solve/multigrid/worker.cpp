@@ -10,8 +10,6 @@ namespace {
 
 /// A plain cycle that leaves more than this part of the residual gives way to a Krylov method.
 constexpr double slowest_plain_rate = 0.2;
-/// Progress is too slow to tell from none.
-constexpr double stalled_rate = 0.5;
 /// A residual of this many right sides is taken for divergence.
 constexpr double runaway = 1e8;
 
@@ -43,7 +41,7 @@ Outcome Worker::solve(Problem &given, const Window &unknown, const Window &right
   }
   iterate.store(unknown);
   if (!is_solved && !(is_at_floor && settings->accept_rounding_floor))
-    throw failure();
+    throw unconverged(*settings, iterations, is_at_floor, iterate.norm / iterate.given_norm);
   return {iterations, iterate.norm / iterate.given_norm};
 }
 
@@ -93,8 +91,8 @@ void Worker::run_krylov(const Inverse &inverse) {
   accelerator.start(inverse, minimises_residual, problem->singular);
   while (goes_on()) {
     const double before = iterate.norm;
-    // Far below the start of a round, the recurrence no longer says anything.
-    for (bool is_sound = true; is_sound && goes_on() && iterate.norm > 1e-14 * before; record())
+    for (bool is_sound = true; is_sound && goes_on() && iterate.norm > deepest_round * before;
+         record())
       is_sound = accelerator.step();
     const double promised = iterate.norm;
     accelerator.start(inverse, minimises_residual, problem->singular);
@@ -123,13 +121,12 @@ bool Worker::is_hopeless() const {
   return std::log(best.back() / target) > gained * (attempt == 0 ? std::min(patience, left) : left);
 }
 
-Failure Worker::failure() const {
-  const double residual = iterate.norm / iterate.given_norm;
-  const std::string rtol = show(settings->rtol);
+Failure unconverged(const Settings &settings, Index iterations, bool is_at_floor, double residual) {
+  const std::string rtol = show(settings.rtol);
   if (is_at_floor)
     return {Failure::not_converged,
             fmt::format("rounding keeps the residual above rtol = {}", rtol), residual};
-  if (iterations < settings->max_iterations)
+  if (iterations < settings.max_iterations)
     return {Failure::not_converged, "it diverged after " + counted(iterations, "iteration"),
             residual};
   return {Failure::not_converged,

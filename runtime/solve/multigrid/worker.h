@@ -6,6 +6,14 @@
 
 namespace fusion::solve::multigrid {
 
+/// Progress is too slow to tell from none.
+constexpr double stalled_rate = 0.5;
+/// This far below the start of a round, a recurrence no longer says anything of the residual.
+constexpr double deepest_round = 1e-14;
+
+/// Why an iteration has ended short of its tolerance, with a relative residual.
+Failure unconverged(const Settings &settings, Index iterations, bool is_at_floor, double residual);
+
 /// Plain cycles come first, unless a Krylov method is named, and one takes over if they are slow.
 /// If a cycle is slow even so, a more robust one replaces it. No solve learns from an earlier
 /// one, so a result depends only on the operator, the right side and the starting value.
@@ -28,7 +36,6 @@ private:
   /// Whether another iteration is needed, allowed, and better than changing the cycle.
   bool goes_on() const;
   bool is_hopeless() const;
-  Failure failure() const;
 
   Iterate iterate;
   Accelerator accelerator;

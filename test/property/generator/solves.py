@@ -103,13 +103,17 @@ def diffusion(scope, depth):
         if len(axes) == 1 and field.type == REAL and scope.chance(0.5):
             k += " + " + _frozen(scope, lines, f"maxval({field.text}, {axis})")
         terms.append(f"diff((2 + sin({k}))*diff({field.text}, {axis}), {axis})")
+        if axis.periodic and scope.chance(0.3):
+            terms.append(f"deriv2_o4({field.text}, {axis})")
+    if field.type == COMPLEX and scope.chance(0.4):
+        terms.append(f"{scope.number(0.5, 20)}*1i*{field.text}")
     if screened := scope.chance(0.3):
         terms.append(f"(if {formula(_known(scope), BOOL, site, 0)} then -1 else 0)*{field.text}")
     right = _frozen(scope, lines, value_for(scope, field.type, site))
     where = f" where {formula(_known(scope), BOOL, site, 1)}" * scope.chance(0.2)
     methods = {"": 5, " using direct": 1, " using banded": len(axes) == 1}
     # A tolerance that is given must be reached, and on 30 points rounding leaves about 1e-12.
-    methods[" using multigrid(rtol: 1e-11)"] = 2 * (len(axes) > 1 and field.type == REAL)
+    methods[" using multigrid(rtol: 1e-11)"] = 2 * (len(axes) > 1)
     is_plain = not (varies or screened or where) and all(axis.periodic for axis in axes[1:])
     methods[" using spectral"] = 4 * (is_plain and len(axes) > 1)
     method = scope.weighted(methods)

@@ -123,20 +123,31 @@ std::string Structure::misfitOfBanded() const {
 std::string Structure::misfitOfMultigrid() const {
   if (op.rows.size() > 1)
     return quoted(op.rows[1].getState().getValue()) + " is a second unknown";
-  for (TermAttr term : terms) {
+  for (TermAttr term : terms)
     if (op.linkOf(term))
       return nameOf(term) + " is not a term of a stencil";
-    if (llvm::any_of(term.getHalves().asArrayRef(), [](int64_t n) { return std::abs(n) > 2; }))
-      return nameOf(term) + " reaches past the nearest neighbours";
-    if (!elementOf(op.inputs[term.getCoefficient()]).isF64())
-      return "the coefficient of " + nameOf(term) + " is complex";
-  }
   SmallVector<StringAttr> coupled = axesWith(isShifted);
   if (coupled.empty())
     return quoted(op.rows[0].getState().getValue()) + " is read only at the point itself";
   if (coupled.size() == 1)
     return describeCoupling(coupled[0]) + ", and nothing along a second axis";
   return coupled.size() > 3 ? describeCoupling(coupled[3]) + ", which is a fourth axis" : "";
+}
+
+std::string Structure::describeComplexTerm() const {
+  for (TermAttr term : terms)
+    if (!elementOf(op.inputs[term.getCoefficient()]).isF64())
+      return "the coefficient of " + nameOf(term) + " is complex";
+  return {};
+}
+
+std::string Structure::misfitOfSubdomains() const {
+  if (std::string reason = misfitOfMultigrid(); !reason.empty())
+    return reason;
+  for (TermAttr term : terms)
+    if (llvm::any_of(term.getHalves().asArrayRef(), [](int64_t n) { return std::abs(n) > 2; }))
+      return nameOf(term) + " reaches past the nearest neighbours";
+  return describeComplexTerm();
 }
 
 std::string Structure::misfit(Method method) const {
@@ -146,9 +157,10 @@ std::string Structure::misfit(Method method) const {
   case Method::banded:
     return misfitOfBanded();
   case Method::multigrid:
+    return misfitOfMultigrid();
   case Method::bddc:
   case Method::fetidp:
-    return misfitOfMultigrid();
+    return misfitOfSubdomains();
   default:
     return {};
   }
@@ -179,12 +191,13 @@ Structure::Choice Structure::choose() const {
     return {{banded, direct},
             lines.empty() ? "no axis is coupled by shifts, which leaves dense blocks"
                           : "shifts couple only along " + quoted(lines[0])};
-  if (misfit(multigrid).empty())
-    return {{multigrid, direct},
-            "one unknown is coupled to its nearest neighbours along " + listOf(lines)};
-  return {{direct},
-          "'multigrid' does not fit (" + misfit(multigrid) + "), nor does 'spectral' (" +
-              misfit(spectral) + ")"};
+  if (!misfit(multigrid).empty())
+    return {{direct},
+            "'multigrid' does not fit (" + misfit(multigrid) + "), nor does 'spectral' (" +
+                misfit(spectral) + ")"};
+  if (std::string term = describeComplexTerm(); !term.empty())
+    return {{direct}, term + ", as in a wave equation, on which 'multigrid' may not converge"};
+  return {{multigrid, direct}, "one unknown is coupled to its neighbours along " + listOf(lines)};
 }
 
 std::string Structure::describe() const {

@@ -39,10 +39,13 @@ private:
   /// What keeps a Fourier transform from separating an axis's modes; empty if nothing does.
   std::string obstacleToTransform(StringAttr axis) const;
   std::string describeCoupling(StringAttr axis) const;
+  /// Empty if every coefficient is real.
+  std::string describeComplexTerm() const;
 
   std::string misfitOfSpectral() const;
   std::string misfitOfBanded() const;
   std::string misfitOfMultigrid() const;
+  std::string misfitOfSubdomains() const;
 
   const Operator &op;
   const SymbolTable &symbols;
