@@ -33,6 +33,7 @@ dependencies:
   - sleef
   # Building, testing and linting
   - cmake>=3.24
+  - make
   - ninja
   - pkg-config
   - ccache

@@ -99,6 +99,7 @@ def _checks(scratch: Path) -> Iterator[Check]:
         yield Check(path.name.partition(".")[0], bind(_file, path))
     yield Check("LAPACK", bind(_library, "lapack"), "response solves")
     yield Check("CMake", bind(_program, "cmake"), "projects, and other toolchains")
+    yield Check("make", bind(_program, "make"), "projects, and other toolchains")
     yield Check("Fortran", bind(_program, os.environ.get("FC") or "gfortran"), "Fortran routines")
     for name, feature in MODULES.items():
         yield Check(name, bind(_module, name), feature)

@@ -12,6 +12,7 @@ SUPPLIERS = {
     "++": ("g++", "gxx"),
     "fortran": ("gfortran", "gfortran"),
     "cmake": ("cmake", "cmake"),
+    "make": ("make", "make"),
     "mlir": ("libmlir-22-dev", "mlir=22"),
     "llvm": ("llvm-22-dev", "llvmdev=22"),
     "antlr": ("libantlr4-runtime-dev", "antlr-cpp-runtime"),
