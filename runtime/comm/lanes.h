@@ -1,11 +1,11 @@
 // The buffers that exchanges and collectives borrow, and how ranks fall into nodes.
 #pragma once
 
+#include "comm/in_order.h"
 #include "comm/shared_memory.h"
 #include "core/exchange_kind.h"
 
 #include <algorithm>
-#include <deque>
 #include <map>
 
 namespace fusion {
@@ -98,7 +98,7 @@ public:
 
 private:
   Memory &memory;
-  std::deque<Lane> lanes;
+  InOrder<Lane> lanes;
 };
 
 /// All the pools of a run.
@@ -111,7 +111,7 @@ public:
 
 private:
   Memory &memory;
-  std::deque<LanePool> pools; ///< All ranks free them in the order in which they made them.
+  InOrder<LanePool> pools;
 };
 
 } // namespace fusion

@@ -6,7 +6,7 @@
 
 namespace fusion {
 
-/// An MPI-3 window of zeros. Making and destroying it are collective.
+/// An MPI-3 window of zeros. Making and destroying it are collective: keep several `InOrder`.
 class SharedMemory {
 public:
   /// Each rank of `node` gives `bytes`, rounded up to whole pages, and counts them as its own. They

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/domain.h"
+#include "comm/in_order.h"
 #include "comm/lanes.h"
 #include "core/placement.h"
 
@@ -47,7 +48,7 @@ private:
   std::vector<std::pair<Array *, Array *>> pairs;
   std::map<Array *, Array *, std::less<>> elders; ///< The eldest twin of each other twin.
   std::set<const Array *> lodgers; ///< Those housed in memory that later holds others.
-  std::deque<SharedMemory> constants;
+  InOrder<SharedMemory> constants;
   std::map<std::pair<const Array *, std::vector<int>>, Array> reorderings;
 };
 

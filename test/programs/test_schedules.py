@@ -19,3 +19,11 @@ def test_matches_the_interpreter(spec, tmp_path):
         env = {"FUSION_SWEEP_TILE": str(tile)} if tile else {}
         succeeded(launch(program, "--out", out, ranks=ranks, threads=threads, env=env))
         assert differences(tmp_path / "expected", out) == [], out.name
+
+
+def test_ranks_that_hold_unequal_numbers_of_buffers_all_end(tmp_path):
+    spec = TESTS / "programs/schedules/idle_ranks.fus"
+    interpret(spec, "expected")
+    program = compile_spec(spec, tmp_path / "program")
+    succeeded(launch(program, "--prefer", "y", "--exchange", "alltoallw", "--out", "out", ranks=6))
+    assert differences("expected", "out") == []
