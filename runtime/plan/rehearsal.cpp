@@ -86,6 +86,8 @@ bool Rehearsal::makes_up(Array &result) {
     *result.data<double>() = *value;
   if (value && result.element == Element::single)
     *result.data<float>() = static_cast<float>(*value);
+  if (value && result.element == Element::integer)
+    *result.data<Index>() = static_cast<Index>(*value);
   return value.has_value();
 }
 
@@ -93,7 +95,7 @@ std::optional<double> Rehearsal::make_up(const Array &source) {
   if (skipped.empty())
     return std::nullopt;
   blind = true;
-  return made_up.insert(&source).second ? 1 : 0;
+  return !steered || made_up.insert(&source).second ? 1 : 0;
 }
 
 Account &Rehearsal::account_of(const Array &target, const Account &fresh) {
