@@ -5,6 +5,7 @@
 #include "Conversion/Sampling.h"
 #include "Conversion/SystemShape.h"
 #include "Dialect/Dist/TimeRoles.h"
+#include "Dialect/Field/Steering.h"
 
 namespace fusion {
 
@@ -78,6 +79,13 @@ public:
       op->getResult(0).replaceAllUsesWith(*result);
     op->erase();
     return true;
+  }
+
+  /// Has the runtime decide on the branch, since a dry run may have made up its condition.
+  void vetAlarm(scf::IfOp alarm) {
+    b.setInsertionPoint(alarm);
+    b.setLoc(alarm.getLoc());
+    alarm.getConditionMutable().assign(ask(b.getI1Type(), "heeds", {alarm.getCondition()}));
   }
 
   void replaceBuffers() {
@@ -468,6 +476,10 @@ struct DistToRuntime : impl::DistToRuntimeBase<DistToRuntime> {
         op->emitOpError("cannot be lowered");
         return signalPassFailure();
       }
+    entry.walk([&](scf::IfOp branch) {
+      if (branch->removeAttr(field::arrayAlarmAttrName))
+        lowering.vetAlarm(branch);
+    });
     lowering.replaceBuffers();
     removeScaffolding(module);
   }

@@ -1,5 +1,6 @@
 #include "plan/rehearsal.h"
 
+#include "core/elements.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -82,12 +83,11 @@ bool Rehearsal::saw_all() const { return calls <= most_calls && (!steered || ski
 
 bool Rehearsal::makes_up(Array &result) {
   const std::optional<double> value = result.rank == 0 ? make_up(result) : std::nullopt;
-  if (value && result.element == Element::real)
-    *result.data<double>() = *value;
-  if (value && result.element == Element::single)
-    *result.data<float>() = static_cast<float>(*value);
-  if (value && result.element == Element::integer)
-    *result.data<Index>() = static_cast<Index>(*value);
+  if (value)
+    with_stored_type(result.element, [&]<class T>(T) {
+      if constexpr (std::is_signed_v<T>)
+        *result.data<T>() = static_cast<T>(*value);
+    });
   return value.has_value();
 }
 
@@ -95,7 +95,13 @@ std::optional<double> Rehearsal::make_up(const Array &source) {
   if (skipped.empty())
     return std::nullopt;
   blind = true;
-  return !steered || made_up.insert(&source).second ? 1 : 0;
+  return made_up.insert(&source).second ? 1 : 0;
+}
+
+bool Rehearsal::believes_alarm() {
+  if (blind)
+    leave_out("a number from arrays that a plan does not compute is taken to raise no fault");
+  return !blind;
 }
 
 Account &Rehearsal::account_of(const Array &target, const Account &fresh) {

@@ -45,15 +45,17 @@ public:
   void skip(std::span<const int> axes);
   /// Whether a value over these axes may be wrong, for something that was skipped.
   bool doubts(std::span<const int> axes) const;
-  /// Whether a result is a single number whose arrays may have been skipped. If real or int,
-  /// it is then set to 1: so a time step that is divided by it is finite, and arithmetic on it has
-  /// no fault to look into. If arrays steer the program, it is 0 from the second time in a step,
-  /// so that a loop that waits for it to be small ends.
+  /// Whether a result is a single number whose arrays may have been skipped. If real or int, it is
+  /// then set to 1 the first time in a step, and later to 0: so a time step that is divided by it
+  /// is finite, and a loop that waits for it to be small ends.
   bool makes_up(Array &result);
   /// The same for a real that is taken from an array.
   std::optional<double> make_up(const Array &source);
   /// Whether a failed check would also fail in a run.
   bool believes_checks() const { return !blind; }
+  /// Whether a number from arrays faults here just as in a run. If not, the traffic with which the
+  /// ranks would look into that is left out.
+  bool believes_alarm();
   /// Whether it went every way that a run would.
   bool saw_all() const;
   /// Keeps small arrays up to date in the time loop, even if they steer nothing.

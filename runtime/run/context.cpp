@@ -295,6 +295,10 @@ void Context::fail(Text message, Site site) {
     throw Error(message, site);
 }
 
+bool Context::heeds(bool alarm) {
+  return (!state.understudy || state.understudy->rehearsal.believes_alarm()) && alarm;
+}
+
 void Context::begin_stepping() {
   if (state.understudy)
     state.understudy->rehearsal.begin_stepping();

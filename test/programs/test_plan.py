@@ -41,14 +41,15 @@ run(dt: 0.5/(N*maxval(u, x)), until: 1) {
   while maxval(u, x) > 0.9 { u *= 0.9 }
 }
 """
-INT_TOTALS = """\
+MASKED_INTS = """\
 grid g { x = periodic(0, 1, 8) }
 field u[x] = noise(1, x)
 field k[x]: int = 1 + index(x) % 3
 run(dt: 1, steps: 3) {
   repeat 2 {
     k = 1 + (k[x+1] + step) % 3
-    u += 2*minval(k, x) + 7 // sum(k, x) where u > 0
+    u += FORMULA where u > 0 and step != 1
+    u -= mean(u, x)
   }
 }
 output state { u, k }
@@ -111,12 +112,18 @@ def test_a_course_that_arrays_steer_is_exact_only_while_they_are_small(tmp_path)
     assert plan(program, "N=1e8", ranks=1)["estimates"] == large["estimates"]
 
 
-def test_totals_that_are_not_computed_raise_no_alarm(tmp_path):
-    """An overflow or a zero divisor would have the ranks ask each other whether it matters."""
-    program = compile_spec(write_spec(tmp_path, INT_TOTALS), tmp_path / "program")
+@pytest.mark.parametrize(
+    ("formula", "doubts"),
+    [("2*minval(k, x) + 7 // sum(k, x) + 5 // (sum(k, x) - 1)", 1), ("7 // (step - 1)", 0)],
+    ids=["of totals that are not computed", "of the step"],
+)
+def test_only_alarms_that_a_run_raises_are_counted(formula, doubts, tmp_path):
+    """An overflow or a zero divisor has the ranks ask each other whether a mask hides it."""
+    spec = write_spec(tmp_path, MASKED_INTS.replace("FORMULA", formula))
+    program = compile_spec(spec, tmp_path / "program")
     forecast = plan(program, ranks=2)
-    assert forecast["estimates"] == []
-    assert plan_errors(forecast, reported(program, out="out", ranks=2)) == []
+    assert ["raise no fault" in reason for reason in forecast["estimates"]] == [True] * doubts
+    assert plan_errors(forecast | {"estimates": []}, reported(program, out="out", ranks=2)) == []
 
 
 def test_a_dry_run_is_the_plan_of_its_launch_and_touches_nothing(program, tmp_path):

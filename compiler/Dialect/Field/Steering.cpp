@@ -19,7 +19,7 @@ bool hasTimeLoop(ModuleOp module) {
   return module.walk(check).wasInterrupted();
 }
 
-bool isSteeredByArrays(ModuleOp module) {
+llvm::SetVector<Value> reachedByArrays(ModuleOp module) {
   llvm::SetVector<Value> reached;
   DenseMap<Attribute, SmallVector<Value>> scalarLoads;
   module.walk([&](Operation *op) {
@@ -36,10 +36,7 @@ bool isSteeredByArrays(ModuleOp module) {
     reached.insert_range(scalarLoads.lookup(equation.getStateAttr()));
   });
   for (size_t next = 0; next < reached.size(); ++next)
-    for (OpOperand &use : Value(reached[next]).getUses()) {
-      if (steers(use))
-        return true;
-      Operation *user = use.getOwner();
+    for (Operation *user : Value(reached[next]).getUsers()) {
       reached.insert_range(user->getResults());
       if (isa<StoreOp, RateOp>(user))
         reached.insert_range(scalarLoads.lookup(user->getAttr("state")));
@@ -47,7 +44,12 @@ bool isSteeredByArrays(ModuleOp module) {
         for (auto rate : evolve.getOps<RateOp>())
           reached.insert_range(scalarLoads.lookup(rate.getStateAttr()));
     }
-  return false;
+  return reached;
+}
+
+bool isSteeredByArrays(ModuleOp module) {
+  return llvm::any_of(reachedByArrays(module),
+                      [](Value value) { return llvm::any_of(value.getUses(), steers); });
 }
 
 } // namespace fusion::field

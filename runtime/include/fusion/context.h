@@ -149,6 +149,9 @@ public:
   void end_line();
   /// Stops the run. Every rank calls it. A dry run goes on, if it skipped what was checked.
   void fail(Text message, Site site);
+  /// Whether to look into a fault in a number that comes from arrays: so `alarm`, unless this is a
+  /// dry run that skipped some.
+  bool heeds(bool alarm);
 
   void begin_stepping();
   void progress(Index step, double time, double fraction);

@@ -1,5 +1,6 @@
 // Makes the faults of the language explicit, as checks.
 #include "Dialect/Field/Passes.h"
+#include "Dialect/Field/Steering.h"
 #include "Dialect/Field/Transforms/Assignment.h"
 #include "Dialect/Field/Transforms/FaultShadows.h"
 #include "Dialect/Field/Transforms/FaultSites.h"
@@ -107,6 +108,15 @@ public:
           llvm::all_of(op->getUsers(), [&](Operation *user) { return user->getBlock() == block; }))
         op->moveBefore(&block->front());
     }
+  }
+
+  void markArrayAlarms(ModuleOp module) {
+    if (screens.empty())
+      return;
+    const llvm::SetVector<Value> reached = reachedByArrays(module);
+    for (Operation *screen : screens)
+      if (reached.contains(cast<scf::IfOp>(screen).getCondition()))
+        screen->setAttr(arrayAlarmAttrName, UnitAttr::get(module.getContext()));
   }
 
 private:
@@ -280,6 +290,7 @@ struct TrackFaults : impl::TrackFaultsBase<TrackFaults> {
     tracker.visit(*getOperation().getBody());
     eraseDeadOps(getOperation());
     tracker.sinkIntoScreens(getOperation());
+    tracker.markArrayAlarms(getOperation());
   }
 };
 

@@ -114,13 +114,30 @@ func.func @checked_once_in_the_declarations() {
 // CHECK:       scf.if
 // CHECK:         field.reduce max
 // CHECK:         field.check {{.*}} "the result of 'round' does not fit in an int"
-// CHECK-NEXT:  }
+// CHECK-NEXT:  }{{$}}
 // CHECK-NEXT:  field.store @q
 func.func @screened(%a: f64, %more: i1) {
   field.loop {
     field.break_unless %more
     %q = field.load @q : !ints
     %whole = field.map round %a : f64 -> i64
+    %c = field.map lt %q, %q : !ints, !ints -> !mask
+    field.store @q = %whole : i64 where %c : !mask
+  }
+  return
+}
+
+// A plan may not have computed the total.
+// CHECK-LABEL: @alarm_of_a_total
+// CHECK:       scf.if
+// CHECK:         field.check {{.*}} "the result of 'round' does not fit in an int"
+// CHECK-NEXT:  } {fusion.array_alarm}
+func.func @alarm_of_a_total(%u: !reals, %more: i1) {
+  field.loop {
+    field.break_unless %more
+    %q = field.load @q : !ints
+    %total = field.reduce max %u ["x"] : !reals -> f64
+    %whole = field.map round %total : f64 -> i64
     %c = field.map lt %q, %q : !ints, !ints -> !mask
     field.store @q = %whole : i64 where %c : !mask
   }
