@@ -307,8 +307,13 @@ void Equation::solve_as_given(std::span<Array *const> unknowns,
 
 bool Equation::takes_slices(Domain &domain) {
   const int axis = banded::SliceSolver::line_axis_of(system);
-  const bool takes =
-      methods[0] == Method::banded && domain.grid(system.unknowns[0].layout).along(axis).parts == 1;
+  const int layout = system.unknowns[0].layout;
+  // Slices round differently from a stored operator, so no launch may choose between the two.
+  const bool is_whole =
+      system.is_reproducible()
+          ? layout == replicated || std::ranges::count(domain.layouts[layout].axes, axis) == 0
+          : domain.grid(layout).along(axis).parts == 1;
+  const bool takes = methods[0] == Method::banded && is_whole;
   if (takes && !slices && !system.run.understudy)
     slices.emplace(system);
   return takes;

@@ -65,6 +65,12 @@ def test_transforms_and_interpolation():
     assert differences(Path("expected"), Path("plain")) == []
 
 
+def test_solves_by_lines_whether_or_not_the_line_is_split():
+    check_launches("lines", [(3, 1, {}, "--split d=z:3"), (2, 2, TINY_TILES, "--split d=x:2")])
+    interpret(SPECS / "lines.fus", "expected")
+    assert differences(Path("expected"), Path("plain")) == []
+
+
 def test_sums_at_the_ends_of_the_range():
     check_launches("extremes", [(3, 2, TINY_TILES, ""), (4, 1, {}, "--split d=i:4")])
     [terms], [each] = records("plain/sums.h5", "a"), records("plain/sums.h5", "each")
