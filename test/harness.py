@@ -8,6 +8,7 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import h5py
@@ -27,7 +28,10 @@ FUSIONC = ROOT / "build" / "bin" / "fusionc"
 RTOL, ATOL = 1e-9, 1e-12
 HUNG_AFTER_SECONDS = 300
 
+# For tests that call mpirun themselves, which must keep their jobs apart as docs/programs.md says.
+MPI_FOLDER = tempfile.TemporaryDirectory(prefix="mpi-", ignore_cleanup_errors=True)
 ENVIRONMENT = {
+    "OMPI_MCA_orte_tmpdir_base": MPI_FOLDER.name,
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     # Tests run more ranks and threads than there are cores, so nothing may spin.

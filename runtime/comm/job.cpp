@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <fmt/format.h>
 #include <mpi.h>
 #include <mutex>
 #include <omp.h>
+#include <random>
 #include <sched.h>
 #include <thread>
+#include <unistd.h>
 
 namespace fusion {
 namespace {
@@ -23,6 +27,17 @@ void hasten_lone_start() {
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
+}
+
+/// Open MPI 4 keeps all of a user's jobs in one folder, and one that ends may remove it as
+/// another starts. It makes and removes the one named here. launch.py does the same for `mpirun`.
+void choose_own_session_folder() {
+  std::filesystem::path base = "/tmp";
+  for (Text name : {"TMPDIR", "OMPI_MCA_orte_tmpdir_base"})
+    if (Text chosen = std::getenv(name); chosen && *chosen)
+      base = chosen;
+  base /= fmt::format("fusionc-mpi-{}-{:x}", getpid(), std::random_device()());
+  setenv("OMPI_MCA_orte_top_session_dir", base.c_str(), 0);
 }
 
 /// OpenMP would give each rank every core that it may use, though other ranks may use them too.
@@ -48,8 +63,10 @@ void share_cores() {
 } // namespace
 
 Job::Job(int &argc, char **&argv) {
-  if (!was_launched())
+  if (!was_launched()) {
     hasten_lone_start();
+    choose_own_session_folder();
+  }
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
   share_cores();

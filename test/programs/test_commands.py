@@ -1,6 +1,8 @@
 """`fusionc`'s commands, as typed."""
 
 import json
+import os
+import platform
 import re
 import sys
 from pathlib import Path
@@ -122,6 +124,16 @@ def test_run_passes_on_the_mark_before_petsc_options(line):
 def test_an_option_before_the_spec_keeps_its_value(option):
     args = parse(["run", *option.split(), "s.fus"])
     assert (args.spec, args.for_program) == (Path("s.fus"), option.split())
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_run_shares_no_folder_of_open_mpi_with_others(ranks, tmp_path):
+    """Another job may remove the usual one at any moment. Here a file has taken its place."""
+    (base := tmp_path / "sessions").mkdir()
+    (usual := base / f"ompi.{platform.node().partition('.')[0]}.{os.getuid()}").touch()
+    spec = write_spec(tmp_path, SCALAR)
+    succeeded(fusionc("run", spec, "-n", ranks, env={"OMPI_MCA_orte_tmpdir_base": str(base)}))
+    assert list(base.iterdir()) == [usual]
 
 
 def test_only_a_run_that_fills_the_machine_is_bound():

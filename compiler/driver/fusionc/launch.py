@@ -1,7 +1,9 @@
 """Command lines that start a program on ranks and threads."""
 
 import os
+import secrets
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,6 +69,12 @@ def usual_threads(ranks: int) -> int:
     return asked_threads() or max(Machine.here().cores // ranks, 1)
 
 
+def _own_session_folder(environment: dict[str, str]) -> dict[str, str]:
+    """Keeps Open MPI 4's jobs from removing each other's folder; see runtime/comm/job.cpp."""
+    base = environment.get("OMPI_MCA_orte_tmpdir_base") or tempfile.gettempdir()
+    return {"OMPI_MCA_orte_top_session_dir": f"{base}/fusionc-mpi-{secrets.token_hex(8)}"}
+
+
 def prepare(command: list[str], ranks: int, threads: int | None, tools: Toolchain) -> Launch:
     threads = threads or usual_threads(ranks)
     placement = place(ranks, threads, Machine.here())
@@ -76,4 +84,5 @@ def prepare(command: list[str], ranks: int, threads: int | None, tools: Toolchai
     mpirun = tools.launcher()
     version = subprocess.run([mpirun, "--version"], capture_output=True).stdout
     flags = placement.open_mpi_flags if b"open-mpi" in version else []
+    environment = _own_session_folder(environment) | environment
     return Launch([mpirun, "-n", str(ranks), *flags, *command], environment)
