@@ -85,7 +85,7 @@ bool Rehearsal::makes_up(Array &result) {
   const std::optional<double> value = result.rank == 0 ? make_up(result) : std::nullopt;
   if (value)
     with_stored_type(result.element, [&]<class T>(T) {
-      if constexpr (std::is_signed_v<T>)
+      if constexpr (std::is_signed_v<T>) // Ints and reals, but not bools or complex numbers.
         *result.data<T>() = static_cast<T>(*value);
     });
   return value.has_value();
