@@ -11,8 +11,16 @@ import hypothesis
 
 from cases import for_cases
 from generator import write_input
-from judge import Unfit, describe, find_fault
+from judge import Unfit, Unstable, describe, find_fault
 from shrink import shrink
+
+
+def keep(folder, label, case, fault):
+    path = folder / f"{label}-{hashlib.sha256(case.text.encode()).hexdigest()[:8]}.fus"
+    folder.mkdir(parents=True, exist_ok=True)
+    write_input(folder)
+    path.write_text(describe(case, fault))
+    return path
 
 
 def main():
@@ -33,6 +41,10 @@ def main():
             case = case._replace(options=(*case.options, "--reproducible"))
         try:
             fault = find_fault(case)
+        except Unstable as unstable:
+            path = keep(args.keep, "unstable", case, unstable.fault)
+            print(f"set aside: {path} differs, but {unstable}", flush=True)
+            hypothesis.reject()
         except Unfit as unfit:
             print(f"set aside: {unfit}", flush=True)
             hypothesis.reject()
@@ -40,12 +52,7 @@ def main():
         if outcomes.total() % 25 == 0:
             print(f"{outcomes.total()} of {args.count} tried", flush=True)
         if fault:
-            path = (
-                args.keep / f"{fault.kind}-{hashlib.sha256(case.text.encode()).hexdigest()[:8]}.fus"
-            )
-            args.keep.mkdir(parents=True, exist_ok=True)
-            write_input(args.keep)
-            path.write_text(describe(case, fault))  # Kept even if shrinking is interrupted.
+            path = keep(args.keep, fault.kind, case, fault)  # Even if shrinking is interrupted.
             print(f"spec {outcomes.total()}: {path}", flush=True)
             path.write_text(describe(*shrink(case, fault, args.shrink)))
 

@@ -31,19 +31,28 @@ class Unfit(Exception):
     """The case proves nothing: it is invalid, blows up, or amplifies rounding."""
 
 
+class Unstable(Unfit):
+    """The case amplifies rounding. Its `fault` is the difference that this may explain."""
+
+    def __init__(self, fault):
+        super().__init__("amplifies rounding")
+        self.fault = fault
+
+
 class Fault(NamedTuple):
     kind: str  # "compile", "run", "hang", "wrong", "plan", "restart" or "bits"
     run: int  # Its place among the case's runs.
     details: str
 
 
-def _nudged(text):
+def _nudged(text, sign):
     random = Random(0)
 
     def nudge(match):
-        return repr(float(match[0]) * (1 + NUDGE * random.uniform(-1, 1)))
+        value = np.pi if match[0] == "pi" else float(match[0])
+        return repr(value * (1 + sign * NUDGE * random.uniform(-1, 1)))
 
-    return re.sub(r"\b\d+\.\d+", nudge, text)
+    return re.sub(r"\b(\d+\.\d+|pi\b)", nudge, text)
 
 
 def _interpret(spec, out, settings):
@@ -68,12 +77,14 @@ def expectations(case, folder):
     return spec, results
 
 
-def require_stable(spec, settings, expected):
-    """Raises `Unfit` if rounding alone could explain a difference from what is expected."""
-    nudged = harness.write_spec(spec.parent, _nudged(spec.read_text()), "nudged.fus")
-    _interpret(nudged, out := spec.parent / "nudged", settings)
-    if harness.differences(expected, out, harness.RTOL / 10, harness.ATOL):
-        raise Unfit("amplifies rounding")
+def instabilities(spec, settings, expected):
+    """How the expected results change if the spec's reals move by little more than rounding."""
+    changes = []
+    for sign in (1, -1):  # A value that lies on a jump crosses it in only one direction.
+        nudged = harness.write_spec(spec.parent, _nudged(spec.read_text(), sign), "nudged.fus")
+        _interpret(nudged, out := spec.parent / f"nudged{sign}", settings)
+        changes += harness.differences(expected, out, harness.RTOL / 10, harness.ATOL)
+    return changes
 
 
 def _environment(run):
@@ -179,8 +190,11 @@ def find_fault(case):
                 )
             except Failed as failed:
                 kind, details = failed.args
-                if kind in ("wrong", "restart"):
-                    require_stable(spec, run.settings, results[run.settings][0])
+                if kind in ("wrong", "restart") and (
+                    changes := instabilities(spec, run.settings, results[run.settings][0])
+                ):
+                    details = "\n".join([details, "and the interpreter, when nudged:", *changes])
+                    raise Unstable(Fault(kind, number, details)) from None
                 return Fault(kind, number, details)
             except subprocess.TimeoutExpired as expired:
                 return Fault("hang", number, str(expired))
@@ -198,5 +212,5 @@ def describe(case, fault):
     if run.restart:
         every, ranks = run.restart
         comments += [f"with --checkpoint-every {every}; then --restart -n {ranks} from the older"]
-    comments += fault.details.splitlines()[:12]
+    comments += fault.details.splitlines()[:40]
     return "".join(f"# {line}\n" for line in comments) + case.text

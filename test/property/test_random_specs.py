@@ -5,7 +5,7 @@ import pytest
 
 from cases import for_cases
 from generator import Case, Run
-from judge import Fault, Unfit, describe, expectations, find_fault, require_stable
+from judge import Fault, Unfit, describe, expectations, find_fault, instabilities
 from shrink import shrink
 
 SEEDS, SPECS_A_SEED = range(8), 4
@@ -31,14 +31,24 @@ def test_generated_specs_are_valid_and_most_are_fit_to_judge(tmp_path_factory):
     def note(case):
         try:
             spec, results = expectations(case, tmp_path_factory.mktemp("case"))
-            for settings, (expected, _) in results.items():
-                require_stable(spec, settings, expected)
+            if any(instabilities(spec, settings, out) for settings, (out, _) in results.items()):
+                reasons.append("amplifies rounding")
         except Unfit as unfit:
             reasons.append(str(unfit))
 
     note()
     assert [reason for reason in reasons if reason.startswith("invalid")] == []
     assert len(reasons) <= 10
+
+
+@pytest.mark.parametrize(
+    ("formula", "is_unstable"),
+    [("sin(pi) > 0", True), ("-sin(pi) > 0", True), ("floor(2.0)", True), ("floor(2.5)", False)],
+)
+def test_only_a_value_within_rounding_of_a_jump_is_unstable(formula, is_unstable, tmp_path):
+    case = Case(f"output state {{ u = {formula} }}\n", (), (Run((), 1, 1, tiny_tiles=False),))
+    spec, results = expectations(case, tmp_path)
+    assert bool(instabilities(spec, (), results[()][0])) == is_unstable
 
 
 def test_a_failure_shrinks_to_its_cause():

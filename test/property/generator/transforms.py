@@ -116,17 +116,21 @@ def interpolation(scope, type, site, depth):
         return None
     axes = scope.some(axes, 3)
     own = site | {axis: axis.points(axis.periodic and scope.chance(0.2)) for axis in axes}
-    arguments = [formula(scope, type, own, depth)]
-    arguments += [f"{axis}: 3*sin({formula(scope, REAL, site, 1)})" for axis in axes]
-    return f"interp({listed(arguments)}, {_interpolant(scope, axes)})"
+    operand = formula(scope, type, own, depth)
+    positions = {axis: f"3*sin({formula(scope, REAL, site, 1)})" for axis in axes}
+    return _interp(scope, operand, positions)
 
 
-def _interpolant(scope, axes):
+def _interp(scope, operand, positions):
+    axes = list(positions)
     kinds = ["spline(1)", "lagrange(1)"]
     if "room" in scope.features or all(axis.periodic for axis in axes):
         kinds += ["spline(3)", "spline(3)", "spline(5)", "lagrange(3)", "lagrange(7)"]
     outside = any(axis.walled for axis in axes) and scope.chance(0.3)
-    return f"using: {scope.one_of(*kinds)}" + f", outside: {scope.number()}" * outside
+    # With `outside:` the value jumps at a wall, so no position may lie within rounding of one.
+    arguments = [f"{axis}: {at}" + " + 0.00137" * outside for axis, at in positions.items()]
+    arguments += [f"using: {scope.one_of(*kinds)}", *[f"outside: {scope.number()}"] * outside]
+    return f"interp({operand}, {listed(arguments)})"
 
 
 @statement_form(14, "interpolation")
@@ -143,6 +147,5 @@ def advection(scope, depth):
     where, site = where_clause(scope, field)
     if scope.chance(0.5):
         site = {axis: reach for axis, reach in site.items() if axis not in axes}
-    feet = [f"{axis}: {axis} - 2*sin({formula(scope, REAL, site, 2)})" for axis in axes]
-    value = f"interp({field.text}, {listed(feet)}, {_interpolant(scope, axes)})"
-    return [f"{field.text} = {value}{where}"], scope
+    feet = {axis: f"{axis} - 2*sin({formula(scope, REAL, site, 2)})" for axis in axes}
+    return [f"{field.text} = {_interp(scope, field.text, feet)}{where}"], scope
