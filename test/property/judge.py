@@ -52,6 +52,8 @@ def _nudged(text, sign):
         value = np.pi if match[0] == "pi" else float(match[0])
         return repr(value * (1 + sign * NUDGE * random.uniform(-1, 1)))
 
+    # A field's first value may hold no literal, as with noise, so give it one.
+    text = re.sub(r"(?m)^(field .*: (?:real|complex) = )(.*)", r"\g<1>1.0*(\2)", text)
     return re.sub(r"\b(\d+\.\d+|pi\b)", nudge, text)
 
 

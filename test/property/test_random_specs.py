@@ -41,14 +41,28 @@ def test_generated_specs_are_valid_and_most_are_fit_to_judge(tmp_path_factory):
     assert len(reasons) <= 10
 
 
+def is_unstable(text, folder):
+    spec, results = expectations(Case(text, (), (Run((), 1, 1, tiny_tiles=False),)), folder)
+    return bool(instabilities(spec, (), results[()][0]))
+
+
 @pytest.mark.parametrize(
-    ("formula", "is_unstable"),
+    ("formula", "expected"),
     [("sin(pi) > 0", True), ("-sin(pi) > 0", True), ("floor(2.0)", True), ("floor(2.5)", False)],
 )
-def test_only_a_value_within_rounding_of_a_jump_is_unstable(formula, is_unstable, tmp_path):
-    case = Case(f"output state {{ u = {formula} }}\n", (), (Run((), 1, 1, tiny_tiles=False),))
-    spec, results = expectations(case, tmp_path)
-    assert bool(instabilities(spec, (), results[()][0])) == is_unstable
+def test_only_a_value_within_rounding_of_a_jump_is_unstable(formula, expected, tmp_path):
+    assert is_unstable(f"output state {{ u = {formula} }}\n", tmp_path) == expected
+
+
+@pytest.mark.parametrize(("speed", "expected"), [("2*u", True), ("sin(x)", False)])
+def test_only_noise_that_carries_itself_is_unstable(speed, expected, tmp_path):
+    text = (
+        "grid g { x = periodic(0, 1, 42) }\n"
+        "field u[x]: real = noise(1, x)\n"
+        f"run(dt: 1, steps: 4) {{ u = interp(u, x: x - {speed}) }}\n"
+        "output state { u }\n"
+    )
+    assert is_unstable(text, tmp_path) == expected
 
 
 def test_a_failure_shrinks_to_its_cause():
